@@ -8,7 +8,15 @@ from annotation.models import Batch, Rubric, User
 from annotation.models.names import MAX_NAME_LENGTH, validate_name
 
 SECTIONS = {
-    "Rating": ["rubric", "ratings_per_clip", "min_listen", "quota", "level_loudness", "annotators"],
+    "Rating": [
+        "rubric",
+        "ratings_per_clip",
+        "min_listen",
+        "quota",
+        "level_loudness",
+        "only_sampled",
+        "annotators",
+    ],
     "Before the first clip": ["consent_text", "ask_background", "headphone_check", "pass_mark"],
     "Quality checks": ["gold_rate", "repeat_rate", "gold_failures_to_pause", "reports_to_review"],
 }

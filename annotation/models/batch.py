@@ -85,6 +85,13 @@ class Batch(models.Model):
         validators=[MinValueValidator(1)],
         help_text="After this many, a clip leaves the queue until an admin has reviewed it.",
     )
+    only_sampled = models.BooleanField(
+        "rate only the random sample",
+        default=False,
+        help_text="Annotators get only the clips that a leaderboard has drawn at random.",
+    )
+    # Orders the clips for every sample. Set once, so that an unwelcome draw cannot be repeated.
+    sample_seed = models.CharField(max_length=32, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

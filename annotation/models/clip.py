@@ -46,6 +46,8 @@ class Clip(models.Model):
     reviewed_at = models.DateTimeField(null=True, blank=True)
     # Set when negatives are made before any release, so that borrowed context stays in one split.
     pinned_split = models.CharField(max_length=64, blank=True)
+    # Drawn at random for a leaderboard, never picked by hand.
+    sampled = models.BooleanField(default=False)
 
     # For gold, practice and qualification clips: the right answers, and how far off a score may be.
     expected = models.JSONField(default=dict, blank=True)
