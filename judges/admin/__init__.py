@@ -1,3 +1,3 @@
-from judges.admin import judges
+from judges.admin import judges, leaderboards
 
-__all__ = ["judges"]
+__all__ = ["judges", "leaderboards"]
