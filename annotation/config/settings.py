@@ -156,6 +156,7 @@ JOB_HANDLERS = {
     "train": "judges.services.training.run_training",
     "compare": "judges.services.comparisons.run_comparison",
     "cycle": "judges.services.cycle.run_cycle",
+    "leaderboard": "judges.services.leaderboards.run_leaderboard",
     "score": "judges.services.scoring.run_scoring",
 }
 

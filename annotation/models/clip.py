@@ -73,7 +73,8 @@ class Clip(models.Model):
 
     @property
     def target(self) -> int:
-        return max(self.own_target or 0, self.batch.ratings_per_clip)
+        is_wanted = self.sampled or not self.batch.only_sampled
+        return max(self.own_target or 0, self.batch.ratings_per_clip if is_wanted else 0)
 
     @property
     def playing_time(self) -> float:

@@ -38,7 +38,7 @@ def batch_progress(batch: Batch) -> BatchProgress:
     rows = list(groups)
     return BatchProgress(
         clips=sum(clips for _, _, clips in rows),
-        clips_complete=sum(clips for rated, wanted, clips in rows if rated >= wanted),
+        clips_complete=sum(clips for rated, wanted, clips in rows if rated >= wanted > 0),
         ratings=sum(rated * clips for rated, _, clips in rows),
         ratings_within_target=sum(min(rated, wanted) * clips for rated, wanted, clips in rows),
         ratings_wanted=sum(wanted * clips for _, wanted, clips in rows),

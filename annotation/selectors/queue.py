@@ -23,8 +23,10 @@ def ratings_of_clip() -> Subquery:
 
 
 def target_of_clip() -> Greatest:
-    of_batch = Batch.objects.filter(pk=OuterRef("batch_id")).order_by().values("ratings_per_clip")
-    return Greatest(Coalesce("own_target", 0), Subquery(of_batch), output_field=IntegerField())
+    """As `Clip.target`: a batch that rates only its sample wants nothing of its other clips."""
+    batch = Batch.objects.filter(pk=OuterRef("batch_id"), only_sampled__lte=OuterRef("sampled"))
+    of_batch = Coalesce(Subquery(batch.order_by().values("ratings_per_clip")), 0)
+    return Greatest(Coalesce("own_target", 0), of_batch, output_field=IntegerField())
 
 
 def with_room(clips: QuerySet[Clip], freed: int = 0) -> QuerySet[Clip]:

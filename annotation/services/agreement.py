@@ -2,13 +2,12 @@
 
 import time
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.jobs.runner import Outcome, enqueue_job
+from annotation.jobs.runner import Outcome
 from annotation.models import AgreementFigures, Batch, Job, User
 from annotation.progress import SILENT, Progress
 from annotation.selectors.agreement import (
@@ -21,6 +20,7 @@ from annotation.selectors.agreement import (
 )
 from annotation.selectors.batches import has_simulated_ratings
 from annotation.services.access import Actor
+from annotation.services.refreshing import refresh_in_background
 from annotation.stats.agreement import agreement_report
 from annotation.stats.disagreement import disagreements
 from annotation.stats.raters import rater_profiles
@@ -28,9 +28,6 @@ from annotation.stats.table import countable
 
 MOST_ANSWERS_IN_A_REQUEST = 30_000
 MOST_DISAGREEMENTS = 1000
-# An open page must not keep a worker busy for more than a tenth of the time.
-REST_FACTOR = 10
-SHORTEST_REST = timedelta(seconds=15)
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,9 @@ def latest_agreement(batch: Batch) -> Agreement:
         return Agreement(figures)
     if ratings * len(countable(batch.rubric.spec)) <= MOST_ANSWERS_IN_A_REQUEST:
         return Agreement(measure_agreement(batch))
-    return Agreement(figures, is_current=False, job=_refresh(batch, figures))
+    title, seconds = f"Measure agreement in {batch}", figures.seconds if figures else 0
+    job = refresh_in_background("agreement", title, seconds, batch_id=batch.pk)
+    return Agreement(figures, is_current=False, job=job)
 
 
 def batch_agreement(batch: Batch, progress: Progress = SILENT) -> dict[str, Any]:
@@ -104,13 +103,3 @@ def run_agreement(actor: Actor, progress: Progress, *, batch_id: int) -> Outcome
     batch = Batch.objects.get(pk=batch_id)
     batch_agreement(batch, progress)
     return Outcome(f"The agreement figures of {batch} are current.", ("annotation.batch", batch_id))
-
-
-def _refresh(batch: Batch, figures: AgreementFigures | None) -> Job | None:
-    latest = Job.objects.filter(kind="agreement", arguments__batch_id=batch.pk).first()
-    if latest and latest.finished_at is None:
-        return latest
-    rest = max(SHORTEST_REST, timedelta(seconds=REST_FACTOR * figures.seconds if figures else 0))
-    if latest and latest.finished_at and timezone.now() - latest.finished_at < rest:
-        return latest if latest.error else None
-    return enqueue_job(None, "agreement", f"Measure agreement in {batch}", batch_id=batch.pk)

@@ -41,15 +41,15 @@ def update_batch(actor: Actor, batch: Batch, **settings: Any) -> None:
         setattr(batch, name, value)
     check_fields(batch)
     batch.save(update_fields=list(changed))
-    if "ratings_per_clip" in changed:
+    if changed.keys() & {"ratings_per_clip", "only_sampled"}:
         refresh_demand(batch.clips.all())
     record_event(actor, "batch.changed", batch, None, **{k: str(v) for k, v in changed.items()})
 
 
 @transaction.atomic
-def set_batch_state(actor: Actor, batch: Batch, state: str) -> None:
+def set_batch_state(actor: Actor, batch: Batch, state: str, *, role: Role = Role.ADMIN) -> None:
     """Pausing and closing stop new leases. A rating that is under way is still accepted."""
-    require_role(actor, Role.ADMIN)
+    require_role(actor, role)
     if state == batch.state:
         return
     if state not in MOVES[batch.state]:

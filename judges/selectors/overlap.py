@@ -29,5 +29,12 @@ def require_unseen(judge: Judge, release: Release, split: str) -> None:
         )
 
 
+def seen_by(judge: Judge) -> Q:
+    """The clips that it was trained or tuned on, under any name."""
+    seen = judge.release.clips.filter(split__in=["train", "dev"])
+    recordings = seen.exclude(audio=None).values("audio__fingerprint")
+    return Q(pk__in=seen.values("clip")) | Q(audio__fingerprint__in=recordings)
+
+
 def _scales(rubric: RubricSpec) -> object:
     return rubric.key, rubric.context, [(each.key, each.domain) for each in rubric.scored]

@@ -14,6 +14,7 @@ from annotation.jobs.runner import Outcome, enqueue_job
 from annotation.models import Batch, Job, Release, Role
 from annotation.progress import SILENT, Progress
 from annotation.rubrics.answers import UNSTORABLE
+from annotation.selectors.batches import regular_clips
 from annotation.services.access import Actor, record_event, require_role
 from judges.ml.examples import ClipScores, Example
 from judges.ml.interface import Recipe, Scorer
@@ -86,6 +87,14 @@ def score_batch(
         store_predictions(judge, dict(zip(examples, scores, strict=True)))
         record_event(actor, "batch.scored", batch, judge=str(judge))
     return scores
+
+
+def score_what_is_new(actor: Actor, judge: Judge, batch: Batch, progress: Progress) -> None:
+    """Only where that costs nothing but time."""
+    if judge.is_outside or is_metered(judge.asked_for):
+        return
+    if regular_clips(batch).exclude(predictions__judge=judge).exists():
+        score_batch(actor, judge, batch, progress)
 
 
 def store_predictions(judge: Judge, by_clip: Mapping[int, ClipScores]) -> None:

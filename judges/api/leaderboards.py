@@ -1,0 +1,125 @@
+"""Leaderboards, and the random samples behind the combined one."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.access import IsResearcher, user_of, validated
+from annotation.api.releases import StrictSerializer
+from annotation.api.results import JobSerializer
+from annotation.formats.leaderboard_tables import TABLE_FORMATS, leaderboard_table
+from annotation.models import Batch
+from annotation.selectors.lookups import get_batch
+from annotation.stats.leaderboard.entries import Source
+from judges.api.judges import ResearcherView
+from judges.selectors.leaderboards import batches_with_systems, judge_for, view_of
+from judges.services.leaderboards import latest_leaderboard
+from judges.services.samples import preview_sample, send_sample
+
+JUDGE_HELP = "`NAME` or `NAME@2`. Default: the rubric's active judge."
+
+
+class RankedBatchSerializer(serializers.ModelSerializer[Batch]):
+    batch = serializers.CharField(source="name")
+    rubric = serializers.CharField(source="rubric.key")
+
+    class Meta:
+        model = Batch
+        fields = ["batch", "rubric"]
+
+
+class ViewChoice(StrictSerializer):
+    source = serializers.ChoiceField(  # type: ignore[assignment]
+        [source.value for source in Source],
+        required=False,
+        help_text="Default: `judge` if one is named, or else `people`.",
+    )
+    judge = serializers.CharField(required=False, help_text=JUDGE_HELP)
+    dimension = serializers.CharField(required=False, help_text="Default: the headline.")
+    language = serializers.CharField(required=False)
+    category = serializers.CharField(required=False)
+    table = serializers.ChoiceField(
+        list(TABLE_FORMATS), required=False, help_text="A table in place of JSON."
+    )
+
+
+class WantedPrecision(StrictSerializer):
+    precision = serializers.FloatField(help_text="The half-width of a system's 95% interval.")
+    judge = serializers.CharField(required=False, help_text=JUDGE_HELP)
+    dimension = serializers.CharField(required=False, help_text="Default: the headline.")
+
+
+class NewSample(StrictSerializer):
+    clips_per_system = serializers.IntegerField(min_value=1, max_value=10**7)
+    judge = serializers.CharField(required=False, help_text=JUDGE_HELP)
+
+
+def _query(shape: type[StrictSerializer], request: Request) -> dict[str, Any]:
+    asked = shape(data=request.query_params)
+    asked.is_valid(raise_exception=True)
+    return dict(asked.validated_data)
+
+
+class LeaderboardList(generics.ListAPIView[Batch]):
+    """The batches whose clips name a system."""
+
+    permission_classes = [IsResearcher]
+    serializer_class = RankedBatchSerializer
+
+    def get_queryset(self) -> QuerySet[Batch]:
+        return batches_with_systems()
+
+
+class LeaderboardView(ResearcherView):
+    @extend_schema(
+        parameters=[ViewChoice], responses={200: OpenApiTypes.OBJECT, 202: JobSerializer}
+    )
+    def get(self, request: Request, batch: str) -> HttpResponse:
+        """What `evalbench leaderboard` prints.
+
+        A large batch gives its latest figures, with `current` false while newer ones are being
+        computed, and 202 with the job until there are any.
+        """
+        asked, ranked = _query(ViewChoice, request), get_batch(batch)
+        table = asked.pop("table", None)
+        latest = latest_leaderboard(ranked, view_of(ranked, **asked))
+        if latest.document is None:
+            return Response(JobSerializer(latest.job).data, status=202)
+        if table is None:
+            return Response(latest.document)
+        text = leaderboard_table(latest.document, table)
+        return HttpResponse(text, content_type=TABLE_FORMATS[table].content_type)
+
+
+class SampleView(ResearcherView):
+    @extend_schema(parameters=[WantedPrecision], responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, batch: str) -> Response:
+        """About how many clips and ratings a precision takes."""
+        asked, ranked = _query(WantedPrecision, request), get_batch(batch)
+        judge = judge_for(ranked, asked.get("judge"))
+        preview = preview_sample(ranked, judge, asked["precision"], asked.get("dimension"))
+        return Response(asdict(preview))
+
+    @extend_schema(request=NewSample, responses={201: OpenApiTypes.OBJECT})
+    def post(self, request: Request, batch: str) -> Response:
+        """Draw the sample, and open the batch for sampled clips alone."""
+        asked, ranked = validated(NewSample, request), get_batch(batch)
+        judge = judge_for(ranked, asked.get("judge"))
+        sent = send_sample(user_of(request), ranked, judge, asked["clips_per_system"])
+        return Response(asdict(sent), status=201)
+
+
+app_name = "leaderboards_api"
+urlpatterns = [
+    path("", LeaderboardList.as_view(), name="leaderboards"),
+    path("<str:batch>/", LeaderboardView.as_view(), name="leaderboard"),
+    path("<str:batch>/sample/", SampleView.as_view(), name="sample"),
+]

@@ -1,0 +1,47 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotation.errors import Refusal
+from annotation.formats.leaderboard_tables import TABLE_FORMATS, leaderboard_table
+from annotation.management.base import EvalBenchCommand
+from annotation.selectors.lookups import get_batch
+from annotation.stats.leaderboard.entries import Source
+from judges.selectors.leaderboards import view_of
+from judges.services.leaderboards import batch_leaderboard
+from judges.services.scoring import score_what_is_new
+
+VIEW_OPTIONS = ("source", "judge", "dimension", "language", "category")
+
+
+class Command(EvalBenchCommand):
+    help = "Rank the systems of a batch by people's ratings, a judge's scores, or both."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--batch", required=True, metavar="B")
+        parser.add_argument("--dimension", metavar="D", help="Default: the rubric's headline.")
+        parser.add_argument("--judge", metavar="NAME", help="It scores whatever it has not yet.")
+        parser.add_argument(
+            "--source",
+            choices=[source.value for source in Source],
+            help="Default: judge if one is named, or else people.",
+        )
+        parser.add_argument("--language", metavar="L")
+        parser.add_argument("--category", metavar="C")
+        output = parser.add_mutually_exclusive_group()
+        output.add_argument("--format", choices=list(TABLE_FORMATS), default="markdown")
+        output.add_argument("--json", action="store_true", help="Print every figure, as JSON.")
+
+    def run(self, **options: Any) -> None:
+        if options["judge"] and options["source"] == Source.PEOPLE:
+            raise Refusal("--source people takes no --judge.")
+        batch = get_batch(options["batch"])
+        view = view_of(batch, *(options[name] for name in VIEW_OPTIONS))
+        if view.judge:
+            score_what_is_new(None, view.judge, batch, self.progress)
+        document = batch_leaderboard(batch, view, self.progress)
+        if document["judge"]:
+            self.warn(warning["text"] for warning in document["judge"]["warnings"])
+        if options["json"]:
+            self.say_json(document)
+        else:
+            self.say(leaderboard_table(document, options["format"]))

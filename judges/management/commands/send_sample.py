@@ -1,0 +1,45 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotation.management.base import EvalBenchCommand
+from annotation.selectors.lookups import get_batch
+from judges.selectors.leaderboards import judge_for
+from judges.services.samples import preview_sample, send_sample
+from judges.services.scoring import score_what_is_new
+
+
+class Command(EvalBenchCommand):
+    help = "Send a random sample of each system's clips to raters, for the combined leaderboard."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--batch", required=True, metavar="B")
+        parser.add_argument("--judge", metavar="NAME", help="Default: the rubric's active judge.")
+        parser.add_argument(
+            "--precision",
+            type=float,
+            required=True,
+            metavar="POINTS",
+            help="How far a system's 95%% interval may reach to either side.",
+        )
+        parser.add_argument("--dimension", metavar="D", help="Default: the rubric's headline.")
+        parser.add_argument("--dry-run", action="store_true", help="Only say what it would take.")
+
+    def run(self, **options: Any) -> None:
+        batch = get_batch(options["batch"])
+        judge = judge_for(batch, options["judge"])
+        score_what_is_new(None, judge, batch, self.progress)
+        preview = preview_sample(batch, judge, options["precision"], options["dimension"])
+        plan = preview.plan
+        if not plan.reachable:
+            self.warn([f"These clips are too few for ±{options['precision']:g}."])
+        self.say(
+            f"About ±{plan.half_width:.2f} takes {plan.clips_per_system:,} clips of each system: "
+            f"{preview.new_ratings:,} more ratings, or {preview.people_only_ratings:,} without the "
+            f"judge.\n{plan.basis}"
+        )
+        if options["dry_run"]:
+            return
+        sent = send_sample(None, batch, judge, plan.clips_per_system)
+        self.say(f"Drew {sent.new_clips:,} more clips. '{batch}' is open, for sampled clips alone.")
+        if not sent.annotators:
+            self.warn(["The batch has no annotators yet."])

@@ -1,0 +1,125 @@
+"""Which leaderboards there are, and which view of one is asked for."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet, TextField, Value
+from django.db.models.fields.json import KeyTextTransform
+from django.db.models.functions import Coalesce, NullIf
+
+from annotation.errors import Conflict, Refusal
+from annotation.models import Batch, Clip, Purpose
+from annotation.selectors.agreement import stamp_of
+from annotation.stats.leaderboard.entries import Source
+from judges.models import Benchmark, Judge
+from judges.selectors.judges import active_judge, get_judge
+from judges.selectors.overlap import require_same_scales
+
+# Raise it when the figures change, so that stored ones are computed again.
+METHOD_VERSION = 1
+
+
+@dataclass(frozen=True)
+class View:
+    source: Source = Source.PEOPLE
+    judge: Judge | None = None
+    dimension: str | None = None
+    language: str | None = None
+    category: str | None = None
+
+    @property
+    def narrowing(self) -> dict[str, Any]:
+        return {"dimension": self.dimension, "language": self.language, "category": self.category}
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        judge_id = self.judge.pk if self.judge else None
+        return {"source": self.source.value, "judge_id": judge_id, **self.narrowing}
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps(self.arguments).encode()).hexdigest()
+
+
+def view_of(
+    batch: Batch,
+    source: str | None = None,
+    judge: str | None = None,
+    dimension: str | None = None,
+    language: str | None = None,
+    category: str | None = None,
+) -> View:
+    """From the texts of a query or of flags."""
+    source = source or (Source.JUDGE if judge else Source.PEOPLE)
+    if source not in list(Source):
+        raise Refusal(f"The source must be one of: {', '.join(Source)}. It is not '{source}'.")
+    numeric = [each.key for each in batch.rubric.spec.scored if each.is_numeric]
+    if dimension and dimension not in numeric:
+        raise Refusal(f"There is no scored dimension '{dimension}'. Known: {', '.join(numeric)}.")
+    if "\0" in f"{judge}{language}{category}":
+        raise Refusal("A name cannot hold a null character.")
+    chosen = None if source == Source.PEOPLE else judge_for(batch, judge)
+    return View(Source(source), chosen, dimension or None, language or None, category or None)
+
+
+def judge_for(batch: Batch, reference: str | None) -> Judge:
+    """The one named, or else the rubric's active one."""
+    judge = get_judge(reference) if reference else active_judge(batch.rubric.key)
+    if judge is None:
+        raise Refusal(f"Name a judge: none is active for the rubric {batch.rubric.key}.")
+    require_same_scales(judge, batch.rubric, batch)
+    return judge
+
+
+def judges_for(batch: Batch) -> list[Judge]:
+    candidates = Judge.objects.filter(release__rubric__key=batch.rubric.key)
+    fitting = []
+    for judge in candidates.select_related("release__rubric").defer("curves", "release__agreement"):
+        try:
+            require_same_scales(judge, batch.rubric, batch)
+        except Conflict:
+            continue
+        fitting.append(judge)
+    return fitting
+
+
+def column(name: str) -> Coalesce:
+    """A clip's column, whether its rubric shows it or not; empty if it has none."""
+    texts = (KeyTextTransform(name, field) for field in ("context", "metadata"))
+    given = (NullIf(text, Value(""), output_field=TextField()) for text in texts)
+    return Coalesce(*given, Value(""), output_field=TextField())
+
+
+def _of_systems(clips: QuerySet[Clip]) -> QuerySet[Any]:
+    # A negative keeps the system of the clip that it was made from, but is not that system's work.
+    return (
+        clips.filter(purpose=Purpose.REGULAR)
+        .annotate(system_label=column("system"))
+        .alias(made_from=column("source_clip"), negative=column("negative_type"))
+        .filter(made_from="", negative__in=["", "none", "positive"])
+        .exclude(system_label="")
+    )
+
+
+def clips_of_systems(batch: Batch) -> QuerySet[Any]:
+    """Dropped clips too, since a system answers for them."""
+    return _of_systems(batch.clips.all())
+
+
+def batches_with_systems() -> QuerySet[Batch]:
+    own = _of_systems(Clip.objects.filter(batch=OuterRef("pk")))
+    return Batch.objects.filter(Exists(own)).select_related("rubric")
+
+
+def benchmark_of(batch: Batch) -> Benchmark | None:
+    return Benchmark.objects.filter(batch=batch).first()
+
+
+def leaderboard_stamp(batch: Batch, judge: Judge | None) -> tuple[int, str]:
+    """The rows that a leaderboard reads, and a text that changes whenever its figures could."""
+    (ratings, stamp), clips = stamp_of(batch), batch.clips.count()
+    counts = [METHOD_VERSION, clips, batch.systems.count()]
+    counts += [judge.predictions.count(), judge.evaluations.count()] if judge else []
+    return ratings + clips, ":".join([*map(str, counts), stamp])

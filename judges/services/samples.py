@@ -1,0 +1,104 @@
+"""Sending a random sample of each system's clips to raters."""
+
+import secrets
+from dataclasses import dataclass
+
+import pandas as pd
+from django.db import transaction
+
+from annotation.errors import Conflict, NotAllowed, Refusal
+from annotation.models import Batch, Role
+from annotation.selectors.capacity import active_members
+from annotation.services.access import Actor, record_event, require_role
+from annotation.services.batches import set_batch_state
+from annotation.services.demand import refresh_demand
+from annotation.stats.leaderboard.entries import Entries
+from annotation.stats.leaderboard.planning import SamplePlan, plan_sample
+from annotation.stats.sampling import draw
+from judges.models import Judge
+from judges.selectors.judges import get_evaluation
+from judges.selectors.leaderboard_entries import entries_of
+from judges.selectors.leaderboards import benchmark_of
+
+CHUNK = 1000
+
+
+@dataclass(frozen=True)
+class SamplePreview:
+    plan: SamplePlan
+    systems: int
+    new_clips: int
+    new_ratings: int
+    people_only_ratings: int
+
+
+@dataclass(frozen=True)
+class SentSample:
+    new_clips: int
+    new_ratings: int
+    annotators: int
+
+
+def preview_sample(
+    batch: Batch, judge: Judge, half_width: float, dimension: str | None = None
+) -> SamplePreview:
+    """About what it takes for each system's 95% interval to reach so far to either side."""
+    if not 0 < half_width < float("inf"):
+        raise Refusal("The precision must be a number above 0, such as 0.1.")
+    entries, report = entries_of(batch, judge), get_evaluation(judge, "test").report
+    validated = report["dimensions"].get(dimension, {}).get("pearson")
+    plan = plan_sample(
+        entries,
+        half_width,
+        ratings_per_clip=batch.ratings_per_clip,
+        dimension=dimension,
+        correlation=validated if dimension else report["mean_pearson"],
+    )
+    drawn = draw(entries.clips, batch.sample_seed, plan.clips_per_system)
+    alone = draw(entries.clips, batch.sample_seed, plan.people_only_clips_per_system)
+    return SamplePreview(
+        plan=plan,
+        systems=entries.clips["system"].nunique(),
+        new_clips=int((~entries.clips.loc[drawn, "drawn"]).sum()),
+        new_ratings=_ratings_lacking(batch, entries, drawn),
+        people_only_ratings=_ratings_lacking(batch, entries, alone),
+    )
+
+
+def send_sample(actor: Actor, batch: Batch, judge: Judge, clips_per_system: int) -> SentSample:
+    """Opens the batch, for sampled clips alone. Sending again extends the same sample."""
+    _require_may_send(actor, batch)
+    if clips_per_system < 1:
+        raise Refusal("A sample has at least one clip of each system.")
+    entries = entries_of(batch, judge)
+    with transaction.atomic():
+        Batch.objects.filter(pk=batch.pk, sample_seed="").update(sample_seed=secrets.token_hex(16))
+        Batch.objects.filter(pk=batch.pk).update(only_sampled=True)
+        batch.refresh_from_db()
+        drawn = draw(entries.clips, batch.sample_seed, clips_per_system)
+        if drawn.empty:
+            raise Conflict(f"{judge} was trained on all the clips that could be drawn.")
+        new = drawn[~entries.clips.loc[drawn, "drawn"]].tolist()
+        for start in range(0, len(new), CHUNK):
+            batch.clips.filter(pk__in=new[start : start + CHUNK]).update(sampled=True)
+        refresh_demand(batch.clips.all())
+        set_batch_state(actor, batch, Batch.State.OPEN, role=Role.RESEARCHER)
+        details = {"judge": str(judge), "clips_per_system": clips_per_system, "clips": len(new)}
+        record_event(actor, "sample.sent", batch, None, **details)
+    return SentSample(len(new), _ratings_lacking(batch, entries, drawn), len(active_members(batch)))
+
+
+def _require_may_send(actor: Actor, batch: Batch) -> None:
+    """A researcher may not undo an admin's pause, or take clips away from a running study."""
+    require_role(actor, Role.RESEARCHER)
+    is_new = batch.state == Batch.State.DRAFT and benchmark_of(batch)
+    is_sampling = batch.state == Batch.State.OPEN and batch.only_sampled
+    if not (actor is None or actor.is_admin or is_new or is_sampling):
+        raise NotAllowed(
+            f"This sample would change how '{batch}' is run, so an admin has to send it."
+        )
+
+
+def _ratings_lacking(batch: Batch, entries: Entries, clips: pd.Index) -> int:
+    given = entries.ratings["clip"].value_counts().reindex(clips, fill_value=0)
+    return int((batch.ratings_per_clip - given).clip(lower=0).sum())
