@@ -17,5 +17,4 @@ urlpatterns = [
     path("batches/", my_batches, name="my_batches"),
     path("rate/<str:batch>/", rate, name="rate"),
     path("", include("annotation.web.joining.urls")),
-    path("", include("annotation.web.joining.urls")),
 ]
