@@ -30,6 +30,8 @@ HARM: dict[str, dict[str, float]] = {
     "global_story_coherence": {"wrong_voice": 0.65, "flat_emotion": 0.55, "robotic": 0.35},
     # Every system speaks the same words, so only faults that hide them count.
     "semantic_match": {"noise": 0.4, "rushed": 0.45, "muffled": 0.3, "robotic": 0.55},
+    # By the anchors: about 4 with one of the first two, 3 with both, and 2 or less if misread.
+    "fitness": {"plain_words": 0.27, "flat_emotion": 0.25, "misread": 0.8},
     "confidence": {"noise": 0.4, "muffled": 0.3, "rushed": 0.3},
 }
 # All as shares of a scale's span. Even a faultless synthetic voice is not a sure top score.

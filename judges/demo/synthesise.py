@@ -2,6 +2,8 @@
 
 import argparse
 import csv
+from functools import cache
+from itertools import product
 from pathlib import Path
 
 import av
@@ -9,6 +11,14 @@ import numpy as np
 import yaml
 
 from judges.demo.faults import rms, spoil_audio, spoil_delivery
+from judges.demo.replies import (
+    REPLIERS,
+    REPLY_FAULTS,
+    Utterance,
+    draw_reply_faults,
+    query_of,
+    reply_of,
+)
 from judges.demo.systems import SYSTEMS, draw_faults
 from judges.demo.voices import MOODS, SAMPLE_RATE, VOICES, seed_engines, speak
 
@@ -17,6 +27,7 @@ BIT_RATE = 28_000
 TARGET_RMS = 0.07
 MAX_PEAK = 0.8
 MIN_SECONDS = 3
+MARGIN = SAMPLE_RATE // 10
 
 
 def synthesise(folder: Path, seed: int) -> None:
@@ -32,6 +43,41 @@ def synthesise(folder: Path, seed: int) -> None:
         ]
         write_manifest(folder / f"{rubric_key}.csv", rows)
         print(f"{rubric_key}: {len(rows)} clips")
+    synthesise_replies(folder, seed)
+
+
+def synthesise_replies(folder: Path, seed: int) -> None:
+    """Seeded afresh, so that these clips can be remade without the others."""
+    seed_engines(seed)
+    rng = np.random.default_rng(seed)
+    (folder / "audio").mkdir(parents=True, exist_ok=True)
+
+    @cache
+    def record(utterance: Utterance) -> str:
+        audio = f"audio/{rng.bytes(5).hex()}.opus"
+        speech = speak(utterance.line, VOICES[utterance.voice], utterance.delivery)
+        write_opus(folder / audio, level(np.pad(speech, MARGIN)))
+        return audio
+
+    rows = []
+    for scenario in yaml.safe_load((HERE / "queries.yaml").read_text(encoding="utf-8")):
+        for style, system in product(scenario["styles"], REPLIERS):
+            faults = draw_reply_faults(system, rng)
+            query = query_of(scenario, style)
+            row = {
+                "id": f"paralinguistic-{rng.bytes(5).hex()}",
+                "audio": record(reply_of(scenario, style, system, faults)),
+                "prompt_audio": record(query),
+                "system": system,
+                "scenario": scenario["id"],
+                "style": style,
+                "category": scenario["category"],
+                "language": VOICES[query.voice].language,
+                "source": "synthetic",
+            }
+            rows.append(row | {f"fault_{name}": str(int(name in faults)) for name in REPLY_FAULTS})
+    write_manifest(folder / "paralinguistic.csv", rows)
+    print(f"paralinguistic: {len(rows)} clips")
 
 
 def make_clip(
@@ -68,8 +114,7 @@ def context_of(rubric_key: str, scenario: dict[str, str]) -> dict[str, str]:
 
 
 def pad(samples: np.ndarray) -> np.ndarray:
-    margin = SAMPLE_RATE // 10
-    return np.pad(samples, (margin, max(margin, MIN_SECONDS * SAMPLE_RATE - len(samples))))
+    return np.pad(samples, (MARGIN, max(MARGIN, MIN_SECONDS * SAMPLE_RATE - len(samples))))
 
 
 def level(samples: np.ndarray) -> np.ndarray:
@@ -97,5 +142,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=HERE / "clips")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only-replies", action="store_true", help="the paralinguistic clips")
     arguments = parser.parse_args()
-    synthesise(arguments.out, arguments.seed)
+    make = synthesise_replies if arguments.only_replies else synthesise
+    make(arguments.out, arguments.seed)

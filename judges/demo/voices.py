@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import signal
 
 SAMPLE_RATE = 22_050
 PIPER_REPOSITORY = "rhasspy/piper-voices"
@@ -28,6 +29,7 @@ VOICES = {
     # Plain `cmn` reads many characters' pinyin as English.
     "espeak-male": Voice("zh", "cmn-latn-pinyin+m3", "espeak-female"),
     "espeak-female": Voice("zh", "cmn-latn-pinyin+f3", "espeak-male"),
+    "espeak-female-2": Voice("zh", "cmn-latn-pinyin+f2", "espeak-male"),
 }
 
 
@@ -36,6 +38,8 @@ class Delivery:
     semitones: float
     pitch_range: float
     speed: float
+    # Above 1, the resonances of a smaller throat.
+    formants: float = 1.0
 
 
 MOODS = {
@@ -45,6 +49,10 @@ MOODS = {
     "stern": Delivery(semitones=-2.0, pitch_range=1.15, speed=0.95),
     "gentle": Delivery(semitones=-0.5, pitch_range=1.0, speed=0.88),
     "sad": Delivery(semitones=-2.0, pitch_range=0.9, speed=0.85),
+    "level": Delivery(semitones=0.0, pitch_range=0.7, speed=1.0),
+    "dejected": Delivery(semitones=-3.0, pitch_range=0.55, speed=0.75),
+    "drawling": Delivery(semitones=-3.0, pitch_range=0.3, speed=0.68),
+    "childlike": Delivery(semitones=7.0, pitch_range=1.2, speed=0.95, formants=1.25),
 }
 
 
@@ -53,13 +61,20 @@ def seed_engines(seed: int) -> None:
     import onnxruntime
     import parselmouth
 
+    _piper_voice.cache_clear()
     onnxruntime.set_seed(seed)
     parselmouth.praat.run(f"random_initializeWithSeedUnsafelyButPredictably ({seed})")
 
 
 def speak(line: str, voice: Voice, delivery: Delivery) -> np.ndarray:
     engine = _speak_with_piper if voice.language == "en" else _speak_with_espeak
-    return _reshape(engine(line, voice.model), delivery)
+    samples = engine(line, voice.model)
+    if delivery.formants == 1:
+        return _reshape(samples, delivery)
+    # Playing faster raises formants, pitch and pace alike, so the last two are lowered first.
+    semitones = delivery.semitones - 12 * np.log2(delivery.formants)
+    slowed = Delivery(semitones, delivery.pitch_range, delivery.speed / delivery.formants)
+    return signal.resample_poly(_reshape(samples, slowed), 100, round(100 * delivery.formants))
 
 
 @cache

@@ -66,7 +66,9 @@ def test_what_is_not_a_rubric_is_refused(source):
         parse_rubric(source)
 
 
-@pytest.mark.parametrize(("key", "headline"), [("archetype", 3), ("realism", 10)])
+@pytest.mark.parametrize(
+    ("key", "headline"), [("archetype", 3), ("realism", 10), ("paralinguistic", 1)]
+)
 def test_built_in_scales_describe_every_point_in_both_languages(key, headline):
     rubric = builtin(key)
     assert len(rubric.headline) == headline

@@ -16,9 +16,7 @@ def clips_folder():
 @pytest.fixture
 def rubrics():
     folder = Path(annotation.rubrics.__file__).parent / "builtin"
-    return {
-        key: parse_rubric((folder / f"{key}.yaml").read_bytes()) for key in ("archetype", "realism")
-    }
+    return {path.stem: parse_rubric(path.read_bytes()) for path in folder.glob("*.yaml")}
 
 
 @pytest.fixture

@@ -4,10 +4,11 @@ import krippendorff
 import pytest
 
 from annotation.rubrics.answers import validate_answers
+from judges.demo.replies import REPLY_FAULTS
 from judges.demo.simulation import HARM, simulate_answers
 from judges.demo.systems import FAULTS
 
-both_rubrics = pytest.mark.parametrize("key", ["archetype", "realism"])
+every_rubric = pytest.mark.parametrize("key", ["archetype", "realism", "paralinguistic"])
 
 
 def mean_answer(rubric, dimension, **faults):
@@ -16,7 +17,7 @@ def mean_answer(rubric, dimension, **faults):
     return mean(answers[dimension] for answers in ratings if dimension in answers)
 
 
-@both_rubrics
+@every_rubric
 def test_simulated_answers_are_valid_for_every_shipped_clip(key, rubrics, manifests):
     rubric = rubrics[key]
     for row in manifests[key]:
@@ -70,11 +71,21 @@ def test_the_wrong_speaker_scores_about_1_on_the_character_scales(dimension, rub
     assert mean_answer(rubrics["realism"], dimension, wrong_voice=1) < 1.35
 
 
+@pytest.mark.parametrize(
+    ("faults", "anchor"),
+    [([], 5), (["flat_emotion"], 4), (["plain_words", "flat_emotion"], 3), (["misread"], 2)],
+)
+def test_a_reply_scores_about_the_anchor_that_describes_it(faults, anchor, rubrics):
+    fitness = mean_answer(rubrics["paralinguistic"], "fitness", **dict.fromkeys(faults, 1))
+
+    assert round(fitness) == anchor
+
+
 def test_every_fault_harms_some_answer_and_no_other_is_named():
-    assert {fault for harms in HARM.values() for fault in harms} == set(FAULTS)
+    assert {fault for harms in HARM.values() for fault in harms} == {*FAULTS, *REPLY_FAULTS}
 
 
-@both_rubrics
+@every_rubric
 def test_three_raters_agree_well_but_not_perfectly(key, rubrics, manifests):
     rubric = rubrics[key]
     ratings = [[simulate_answers(rubric, row, n) for row in manifests[key]] for n in range(3)]
