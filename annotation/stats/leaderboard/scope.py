@@ -1,0 +1,131 @@
+"""The clips and expected answers that one view of a leaderboard covers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from annotation.errors import Refusal
+from annotation.stats.leaderboard.entries import Entries
+from annotation.stats.leaderboard.groups import Rows
+
+FACETS = ("language", "category")
+BALANCED_RUBRIC = "paralinguistic"
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`clips` are those that count, and `ratings` theirs, with `row` as the clip's position.
+
+    `slots` has a row for each system and expected answer, or for each clip where there are no
+    scenarios. A slot is `missing`, or `withheld` because the judge has seen it, or filled.
+    """
+
+    entries: Entries
+    systems: list[str]
+    clips: pd.DataFrame
+    ratings: pd.DataFrame
+    slots: pd.DataFrame
+    expected: int | None
+    left_out: int
+
+    @cached_property
+    def rows(self) -> Rows:
+        scenario, names = pd.factorize(self.clips["scenario"])
+        alone = (self.clips["scenario"] == "").to_numpy(bool)
+        return Rows(
+            unit=np.where(alone, len(names) + np.arange(len(alone)), scenario),
+            rated_row=self.ratings["row"].to_numpy(int),
+            rater=pd.factorize(self.ratings["rater"])[0],
+            fixed=self.ratings["rater"].isin(self.entries.fixed_raters).to_numpy(bool),
+        )
+
+    @cached_property
+    def system(self) -> np.ndarray:
+        return self.clips["place"].to_numpy(int)
+
+    @cached_property
+    def balanced(self) -> bool:
+        return self.entries.rubric.key == BALANCED_RUBRIC and bool(self.values("category"))
+
+    def values(self, facet: str) -> list[str]:
+        return sorted({*self.clips[facet].unique(), *self.slots[facet].unique()} - {""})
+
+    def count(self, chosen: np.ndarray) -> np.ndarray:
+        """How many of these clips each system has."""
+        return np.bincount(self.system[chosen], minlength=len(self.systems))
+
+    def count_slots(self, column: str | None = None) -> np.ndarray:
+        slots = self.slots[self.slots[column]] if column else self.slots
+        return np.bincount(slots["place"].to_numpy(int), minlength=len(self.systems))
+
+
+def scope_of(
+    entries: Entries,
+    language: str | None = None,
+    category: str | None = None,
+    *,
+    unseen: bool = False,
+    sampled: bool = False,
+) -> Scope:
+    """`unseen` leaves out the clips that the judge has seen; `sampled`, others' ratings."""
+    clips = entries.clips[entries.clips["system"] != ""]
+    clips = clips.astype(dict.fromkeys(("dropped", "reported", "sampled", "seen"), bool))
+    place, systems = pd.factorize(clips["system"], sort=True)
+    clips, expected = _match(clips.assign(place=place), entries.expected)
+    clips["withheld"] = clips["seen"] & ~clips["dropped"] & unseen
+    if len(expected):
+        slots = _slots(clips, expected, len(systems))
+    else:
+        slots = clips.loc[~clips["withheld"], ["place", "withheld", *FACETS]]
+        slots = slots.assign(missing=clips.loc[slots.index, "dropped"])
+    narrowed = {f: value for f, value in zip(FACETS, (language, category), strict=True) if value}
+    for facet, value in narrowed.items():
+        if value not in (known := {*clips[facet].unique(), *expected[facet].unique()} - {""}):
+            choices = f"Choose from: {', '.join(sorted(known))}." if known else "No clip has one."
+            raise Refusal(f"There is no {facet} “{value}” here. {choices}")
+    for facet, value in narrowed.items():
+        clips, slots = clips[clips[facet] == value], slots[slots[facet] == value]
+    left_out = int(clips["withheld"].sum())
+    clips = clips[~clips["dropped"] & ~clips["withheld"]]
+    ratings = entries.ratings.assign(row=clips.index.get_indexer(pd.Index(entries.ratings["clip"])))
+    ratings = ratings[ratings["row"] >= 0]
+    clips = clips.assign(broken=clips["reported"] & ~clips.index.isin(ratings["clip"]))
+    if sampled:
+        ratings = ratings[clips["sampled"].to_numpy()[ratings["row"].to_numpy(int)]]
+    wanted = len(slots) // max(len(systems), 1) if len(expected) else None
+    return Scope(entries, list(systems), clips, ratings, slots, wanted, left_out)
+
+
+def _match(clips: pd.DataFrame, expected: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Gives each clip its `slot`: the position of the answer that it is, or -1."""
+    expected = expected.reindex(columns=["scenario", "style", *FACETS]).drop_duplicates()
+    if expected.empty:
+        return clips.assign(slot=-1), expected
+    key = ["scenario", "style"]
+    # One scenario's name may serve in several languages.
+    for facet in FACETS:
+        if expected.duplicated(key).any():
+            key.append(facet)
+    slot = pd.MultiIndex.from_frame(expected[key]).get_indexer(pd.MultiIndex.from_frame(clips[key]))
+    known = {f: np.where(slot >= 0, expected[f].to_numpy()[slot], "") for f in FACETS}
+    filled = {f: clips[f].where(known[f] == "", known[f]) for f in FACETS}
+    return clips.assign(slot=slot, **filled), expected
+
+
+def _slots(clips: pd.DataFrame, expected: pd.DataFrame, systems: int) -> pd.DataFrame:
+    live = clips[~clips["dropped"]]
+    matched = live[live["slot"] >= 0]
+    position = (matched["place"] * len(expected) + matched["slot"]).to_numpy(int)
+    every = np.arange(systems * len(expected))
+    present = np.isin(every, position)
+    usable = np.isin(every, position[~matched["withheld"].to_numpy(bool)])
+    slots = expected.iloc[every % len(expected)].assign(
+        place=every // len(expected),
+        slot=every % len(expected),
+        missing=~present,
+        withheld=present & ~usable,
+    )
+    all_seen = live.groupby("scenario")["withheld"].all()
+    return slots[~slots["scenario"].isin(all_seen.index[all_seen])].reset_index(drop=True)

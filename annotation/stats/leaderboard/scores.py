@@ -1,0 +1,91 @@
+"""What one source says of each clip on one dimension."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from annotation.rubrics.definition import Dimension, Gate
+from annotation.stats.leaderboard.entries import Source
+from annotation.stats.leaderboard.groups import ratio, sums
+from annotation.stats.leaderboard.scope import Scope
+
+
+@dataclass(frozen=True)
+class Scores:
+    # For each clip: its mean or NaN, whether the source has got to it, and the share answered.
+    value: np.ndarray
+    scored: np.ndarray
+    answered: np.ndarray
+    # For each rating: its weight in the clip's mean, and how far that mean falls without it,
+    # which is NaN for a clip's only answer.
+    share: np.ndarray
+    pull: np.ndarray
+    # The judge's value for each clip, where it is to sharpen what people said of a sample.
+    control: np.ndarray | None = None
+
+
+def scores_of(scope: Scope, source: Source, dimension: Dimension) -> Scores:
+    if source == Source.JUDGE:
+        return judge_scores(scope, dimension)
+    people = people_scores(scope, dimension)
+    if source == Source.PEOPLE:
+        return people
+    return replace(people, control=judge_scores(scope, dimension).value)
+
+
+def people_scores(scope: Scope, dimension: Dimension) -> Scores:
+    row, size = scope.rows.rated_row, len(scope.clips)
+    given = _column(scope.ratings, dimension.key)
+    answered = np.isfinite(given)
+    ratings, answers = np.bincount(row, minlength=size), sums(row, answered, size)
+    value = ratio(sums(row, np.where(answered, given, 0), size), answers)
+    return Scores(
+        value=value,
+        scored=ratings > 0,
+        answered=ratio(answers, ratings, 0),
+        share=ratio(answered, answers[row], 0),
+        pull=np.where(answered, ratio(given - value[row], answers[row] - 1), 0),
+    )
+
+
+def judge_scores(scope: Scope, dimension: Dimension) -> Scores:
+    judged = scope.entries.judged
+    if judged is None or dimension.key not in judged:
+        value, scored = np.full(len(scope.clips), np.nan), np.zeros(len(scope.clips), bool)
+    else:
+        scored = scope.clips.index.isin(judged.index)
+        judged = judged.reindex(scope.clips.index)
+        value = _column(judged, dimension.key)
+        value = np.where(np.isfinite(value) & _is_asked(scope, judged, dimension), value, np.nan)
+    nobody = np.zeros(len(scope.ratings))
+    return Scores(value, scored, np.isfinite(value).astype(float), nobody, nobody)
+
+
+def clip_means(scores: list[Scores]) -> np.ndarray:
+    """Over several dimensions; NaN unless all of them are answered."""
+    return np.mean([each.value for each in scores], axis=0)
+
+
+def _is_asked(scope: Scope, judged: pd.DataFrame, dimension: Dimension) -> np.ndarray:
+    """A judge scores every question, so the rubric's gates are applied to its own scores."""
+    asked = np.ones(len(judged), bool)
+    while gate := dimension.ask_if:
+        dimension = scope.entries.rubric.by_key[gate.dimension]
+        if dimension.is_numeric and dimension.key in judged:
+            asked &= _opens(gate, dimension, _column(judged, dimension.key))
+    return asked
+
+
+def _opens(gate: Gate, dimension: Dimension, scores: np.ndarray) -> np.ndarray:
+    """Each score counts as the nearest answer that a person could give, a half going up."""
+    points = np.array(dimension.domain, float)
+    nearest = np.searchsorted((points[1:] + points[:-1]) / 2, scores, side="right")
+    opening = np.array([gate.is_opened_by(answer) for answer in dimension.domain])
+    return opening[nearest] & np.isfinite(scores)
+
+
+def _column(table: pd.DataFrame, key: str) -> np.ndarray:
+    if key not in table:
+        return np.full(len(table), np.nan)
+    return table[key].to_numpy(float, na_value=np.nan)
