@@ -8,6 +8,7 @@ from django.db.models import Count
 from annotation.models import Batch, Release
 from judges.models import Judge
 from judges.selectors import judges, standing
+from judges.selectors.leaderboards import clips_of_systems
 
 register = template.Library()
 register.filter(judges.judges_on_test)
@@ -31,3 +32,8 @@ def standing_of(judge: Judge) -> dict[str, Any]:
         "latest_release": Release.objects.filter(rubric__key=key, withdrawn_at=None).first(),
         "scored_batches": scored,
     }
+
+
+@register.filter
+def has_systems(batch: Batch) -> bool:
+    return clips_of_systems(batch).exists()
