@@ -36,6 +36,7 @@ def model_card(
         *_warnings(ordered),
         "## What it scores",
         f"The raters' mean answers on the rubric {_text(str(rubric.title) or rubric.key)}.",
+        *_hearing(facts, reports),
         _table(("Dimension", "Question"), _questions(rubric)),
         *(block for split, report in ordered.items() for block in _results(split, report)),
         "## Limits",
@@ -60,6 +61,16 @@ def _warnings(reports: Mapping[str, dict[str, Any]]) -> Iterator[str]:
     controls = [each for report in reports.values() for each in report.get("controls", {}).values()]
     if any(each["status"] != "run" for each in controls):
         yield "Some controls were not run, so they could raise nothing. They are listed below."
+
+
+def _hearing(facts: Mapping[str, Any], reports: Mapping[str, dict[str, Any]]) -> Iterator[str]:
+    if (facts.get("recipe") or {}).get("hears_query"):
+        yield (
+            "It hears the user's query (`prompt_audio`), then the reply. "
+            "A clip without a readable query gets an error, not a score."
+        )
+    elif any("swapped_query" in report.get("controls", {}) for report in reports.values()):
+        yield "It hears the reply alone, although clips of its release have a spoken query."
 
 
 def _questions(rubric: RubricSpec) -> Iterator[tuple[str, str]]:

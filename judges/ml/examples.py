@@ -17,6 +17,8 @@ class Example:
     duration: float = 0
     # Who gave each of `ratings`, by pseudonym.
     raters: Sequence[str] = ()
+    # What the user said, where this clip is the reply. Of the query only the audio counts.
+    query: "Example | None" = None
 
     def answers(self, key: str) -> list[float]:
         """Each rater's answer to a scale or a yes_no (as 1 or 0), leaving out the unanswered."""

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from judges.ml.cache import VectorCache
 from judges.ml.context_features import ContextFeatures
 from judges.ml.encoders.base import SAMPLE_RATE, AudioEncoder, EncodeAudio
 from judges.ml.examples import Example
+from judges.ml.queries import NO_QUERY, queries_of, unreadable_query
 from judges.ml.threads import map_in_threads
 
 CHUNK = 512
@@ -27,6 +29,8 @@ class Features:
     context: np.ndarray
     # So many of the first context columns describe the person, and the rest the moment.
     person_width: int = 0
+    # For a judge that hears queries: their audio, and as its context what each reply says.
+    exchange: "Features | None" = None
 
 
 class AudioFeatures:
@@ -88,17 +92,47 @@ def _vector_or_cause(encode: EncodeAudio, data: bytes | OSError) -> np.ndarray |
     return vector if np.isfinite(vector).all() else "its features are not finite numbers"
 
 
+class Meanings(Protocol):
+    @property
+    def identities(self) -> list[str]: ...
+
+    def prepare(self, examples: Sequence[Example], progress: Progress) -> dict[str, str]: ...
+
+    def load(self, examples: Sequence[Example]) -> np.ndarray: ...
+
+
 @dataclass(frozen=True)
 class FeatureSource:
     audio: AudioFeatures
     context: ContextFeatures | None
+    hears_query: bool = False
+    meanings: Meanings | None = None
 
     @property
     def identities(self) -> list[str]:
-        return [self.audio.encoder.identity, *(self.context.identities if self.context else ())]
+        rest = [name for part in (self.context, self.meanings) if part for name in part.identities]
+        return [self.audio.encoder.identity, *rest]
+
+    def prepare_exchanges(self, clips: Sequence[Example], progress: Progress) -> list[str | None]:
+        """For clips whose own audio is cached: fill in the rest, and give each one's error."""
+        if not self.hears_query:
+            return [None] * len(clips)
+        failures = self.audio.prepare(queries_of(clips), progress)
+        unheard = {query.audio_sha256: unreadable_query(why) for query, why in failures}
+        errors = [unheard.get(c.query.audio_sha256) if c.query else NO_QUERY for c in clips]
+        if not self.meanings:
+            return errors
+        heard = [clip for clip, error in zip(clips, errors, strict=True) if not error]
+        causes = self.meanings.prepare(heard, progress)
+        unread = {key: f"The audio cannot be read: {why}" for key, why in causes.items()}
+        return [error or unread.get(c.audio_sha256) for c, error in zip(clips, errors, strict=True)]
 
     def load(self, examples: Sequence[Example]) -> Features:
-        if not self.context:
-            return Features(self.audio.load(examples), np.empty((len(examples), 0), np.float32))
-        person, moment = self.context.load(examples)
-        return Features(self.audio.load(examples), np.hstack([person, moment]), person.shape[1])
+        nothing = np.empty((len(examples), 0), np.float32)
+        person, moment = self.context.load(examples) if self.context else (nothing, nothing)
+        exchange = None
+        if self.hears_query:
+            said = self.meanings.load(examples) if self.meanings else nothing
+            exchange = Features(self.audio.load(queries_of(examples)), said)
+        context = np.hstack([person, moment])
+        return Features(self.audio.load(examples), context, person.shape[1], exchange)

@@ -31,13 +31,18 @@ class Head:
     noise_ratio: float = 0
     is_chance: bool = False
     context_focus: str | None = None
+    query_sharpness: float = 0
+    words_share: float = 0
 
     def to_unit(self, scores: np.ndarray) -> np.ndarray:
         return (scores - self.lowest) / (self.highest - self.lowest)
 
     @property
     def kernel(self) -> KernelSettings:
-        return KernelSettings(self.sharpness, self.context_weight, self.context_focus)
+        about_context = self.context_weight, self.context_focus
+        return KernelSettings(
+            self.sharpness, *about_context, self.query_sharpness, self.words_share
+        )
 
 
 def make_head(
@@ -50,6 +55,7 @@ def make_head(
     progress.log(
         f"{dimension.key}: {clips} training clips, "
         f"{'with' if choice.kernel.context_weight else 'without'} context, "
+        f"{'with the query, ' * bool(choice.kernel.query_sharpness)}"
         f"root mean squared error {choice.held_out_rmse:.2f} on {choice.chosen_on}."
     )
     return Head(
@@ -60,6 +66,8 @@ def make_head(
         sharpness=choice.kernel.sharpness,
         context_weight=choice.kernel.context_weight,
         context_focus=choice.kernel.focus,
+        query_sharpness=choice.kernel.query_sharpness,
+        words_share=choice.kernel.words_share,
         penalty=choice.penalty,
         chosen_on=choice.chosen_on,
         held_out_rmse=choice.held_out_rmse,

@@ -97,6 +97,7 @@ def checkpoint_folder(
     for examples in splits:
         for each in examples:
             content = [each.id, each.audio_sha256, dict(each.context), list(each.ratings)]
+            content += [each.query.audio_sha256] if each.query else []
             digest.update(json.dumps(content, sort_keys=True).encode())
         digest.update(b"\n")
     return cache_dir / "checkpoints" / digest.hexdigest()[:24]

@@ -1,6 +1,6 @@
-"""How alike two clips are: in their sound, times in their context."""
+"""How alike two clips are: in their sound, times in their context, times in their query."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from judges.ml.features import Features
 
 # One freak value, such as a feature of digital silence, must not decide a whole distance.
 LARGEST_DEVIATION = 6
+EXCHANGE = "exchange_"
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,10 @@ class KernelSettings:
     context_weight: float
     # "person" or "moment" to compare only that part of the context, so the other cannot blur it.
     focus: str | None = None
+    # At 0 the query does not count.
+    query_sharpness: float = 0
+    # How much of two replies' likeness is in what they say; the rest is in how they sound.
+    words_share: float = 0
 
 
 @dataclass(frozen=True)
@@ -26,14 +31,22 @@ class Comparison:
     context_cosine: np.ndarray
     # By focus. Empty unless the context has both parts.
     focused_cosines: dict[str, np.ndarray] = field(default_factory=dict)
+    # The distance between the queries, and the cosine between what the replies say.
+    exchange: "Comparison | None" = None
 
     def without_clips(self) -> "Comparison":
         focused = {focus: cosine[:0] for focus, cosine in self.focused_cosines.items()}
-        return Comparison(self.audio_distance[:0], self.context_cosine[:0], focused)
+        exchange = self.exchange.without_clips() if self.exchange else None
+        return Comparison(self.audio_distance[:0], self.context_cosine[:0], focused, exchange)
 
     def kernel(self, settings: KernelSettings) -> np.ndarray:
         """A product, since whether a delivery fits depends on sound and context together."""
         audio = np.exp(-settings.sharpness * self.audio_distance)
+        if self.exchange and settings.query_sharpness:
+            if share := settings.words_share:
+                words = np.exp(-settings.sharpness * (1 - self.exchange.context_cosine))
+                audio = (1 - share) * audio + share * words
+            audio *= np.exp(-settings.query_sharpness * self.exchange.audio_distance)
         if not (weight := settings.context_weight):
             return audio
         cosine = self.focused_cosines[settings.focus] if settings.focus else self.context_cosine
@@ -50,13 +63,15 @@ class Landmarks:
     context: np.ndarray
     context_mean: np.ndarray
     person_width: np.ndarray = field(default_factory=lambda: np.array(0))
+    exchange: "Landmarks | None" = None
 
     @classmethod
     def at(cls, features: Features) -> "Landmarks":
         mean = features.audio.mean(axis=0, dtype=float).astype(np.float32)
         deviation = features.audio.std(axis=0)
         scale = np.where(deviation > 1e-5 * (1 + np.abs(mean)), deviation, np.float32(np.inf))
-        context_mean = features.context.mean(axis=0, dtype=float).astype(np.float32)
+        known = ~np.isnan(features.context)
+        context_mean = features.context.mean(axis=0, dtype=float, where=known).astype(np.float32)
         return cls(
             # Half precision halves the saved judge. Training uses these same rounded values.
             audio=_standardise(features.audio, mean, scale).astype(np.float16),
@@ -65,16 +80,35 @@ class Landmarks:
             context=_directions(features.context - context_mean).astype(np.float16),
             context_mean=context_mean,
             person_width=np.array(features.person_width),
+            exchange=cls.at(features.exchange) if features.exchange else None,
         )
 
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        inner = self.exchange.to_arrays() if self.exchange else {}
+        own = {name: array for name, array in vars(self).items() if name != "exchange"}
+        return own | {EXCHANGE + name: array for name, array in inner.items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Landmarks":
+        own = {name: array for name, array in arrays.items() if not name.startswith(EXCHANGE)}
+        inner = {name.removeprefix(EXCHANGE): arrays[name] for name in arrays if name not in own}
+        return cls(**own, exchange=cls.from_arrays(inner) if inner else None)
+
+    def without_context(self) -> "Landmarks":
+        return replace(self, context=self.context[:, :0], context_mean=np.empty(0))
+
     def compare(self, features: Features) -> Comparison:
-        return self._compare(
+        own = self._compare(
             _standardise(features.audio, self.audio_mean, self.audio_scale),
             _directions(features.context - self.context_mean),
         )
+        if self.exchange and features.exchange:
+            return replace(own, exchange=self.exchange.compare(features.exchange))
+        return own
 
     def compare_with_themselves(self) -> Comparison:
-        return self._compare(self.audio, self.context)
+        exchange = self.exchange.compare_with_themselves() if self.exchange else None
+        return replace(self._compare(self.audio, self.context), exchange=exchange)
 
     def _compare(self, audio: np.ndarray, context: np.ndarray) -> Comparison:
         from sklearn.metrics.pairwise import euclidean_distances
@@ -103,4 +137,6 @@ def _standardise(audio: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> np.n
 
 
 def _directions(vectors: np.ndarray) -> np.ndarray:
+    """What is not known points nowhere, so it is no nearer to one clip than to another."""
+    vectors = np.nan_to_num(vectors)
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-3)

@@ -5,7 +5,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,9 @@ from judges.ml.examples import ClipScores, Example
 from judges.ml.features import CHUNK, FeatureSource
 from judges.ml.heads import Head
 from judges.ml.kernels import Landmarks
+from judges.ml.queries import QUERY_FORMAT, require_known_format
 from judges.ml.readout import Readout, read_out
+from judges.ml.reply_meanings import ReplyMeanings
 from judges.ml.sources import feature_source
 from judges.ml.threads import single_threaded_algebra
 from judges.ml.uncertainty import remoteness
@@ -52,17 +54,33 @@ class TrainedJudge:
     # None unless some readout uses the words.
     words: WordSettings | None = None
     word_features: list[str] = field(default_factory=list)
+    # None unless some head compares what the replies say.
+    reply_words: WordSettings | None = None
+
+    @property
+    def hears_query(self) -> bool:
+        return self.landmarks.exchange is not None
 
     def recipe_record(self) -> dict[str, Any]:
-        settings = {head.key: asdict(head) for head in self.heads}
+        settings = {head.key: self._head_record(head) for head in self.heads}
         return {
             **asdict(self.provenance),
+            **self._query_record(),
             "landmarks": len(self.weights),
             "settings": settings,
             "words": asdict(self.words) if self.words else None,
             "uses_words": [key for key, each in self.readouts.items() if each[-1].uses_words],
             "not_predicted": [key for key in self.dimensions if key not in settings],
         }
+
+    def _head_record(self, head: Head) -> dict[str, Any]:
+        """Without queries, only the fields of the first format."""
+        unused = () if self.hears_query else ("query_sharpness", "words_share")
+        return {name: value for name, value in asdict(head).items() if name not in unused}
+
+    def _query_record(self) -> dict[str, Any]:
+        words = asdict(self.reply_words) if self.reply_words else None
+        return {"hears_query": True, "reply_words": words} if self.hears_query else {}
 
     def package_versions(self) -> dict[str, str]:
         """As they were at training."""
@@ -77,7 +95,15 @@ class TrainedJudge:
         if words := self._word_source(cache_dir):
             heard = [example for example in examples if example.audio_sha256 not in causes]
             causes |= words.prepare(heard, progress)
-        readable = [example for example in examples if example.audio_sha256 not in causes]
+        heard = [example for example in examples if example.audio_sha256 not in causes]
+        rest = iter(source.prepare_exchanges(heard, progress))
+        errors = [
+            f"The audio cannot be read: {causes[clip.audio_sha256]}"
+            if clip.audio_sha256 in causes
+            else next(rest)
+            for clip in examples
+        ]
+        readable = [clip for clip, error in zip(examples, errors, strict=True) if not error]
         if source.context:
             source.context.prepare(readable, progress)
 
@@ -91,10 +117,8 @@ class TrainedJudge:
         unscored: dict[str, float | None] = dict.fromkeys(self.dimensions)
         in_order = iter(scores)
         return [
-            ClipScores(clip.id, dict(unscored), f"The audio cannot be read: {cause}")
-            if (cause := causes.get(clip.audio_sha256)) is not None
-            else next(in_order)
-            for clip in examples
+            ClipScores(clip.id, dict(unscored), error) if error else next(in_order)
+            for clip, error in zip(examples, errors, strict=True)
         ]
 
     def _feature_source(self, cache_dir: Path) -> FeatureSource:
@@ -102,6 +126,8 @@ class TrainedJudge:
         source = feature_source(
             made.encoder, made.text_model, made.context, cache_dir, made.readers
         )
+        meanings = ReplyMeanings(self.reply_words, cache_dir) if self.reply_words else None
+        source = replace(source, hears_query=self.hears_query, meanings=meanings)
         _require_same(made.features, source.identities)
         return source
 
@@ -134,11 +160,12 @@ class TrainedJudge:
 
     def to_bytes(self) -> bytes:
         header = {
-            "format": FORMAT_VERSION,
+            "format": QUERY_FORMAT if self.hears_query else FORMAT_VERSION,
+            **self._query_record(),
             "provenance": asdict(self.provenance),
             "packages": self.packages,
             "dimensions": self.dimensions,
-            "heads": [asdict(head) for head in self.heads],
+            "heads": [self._head_record(head) for head in self.heads],
             "readouts": {key: list(map(asdict, each)) for key, each in self.readouts.items()},
             "words": asdict(self.words) if self.words else None,
             "word_features": self.word_features,
@@ -149,7 +176,7 @@ class TrainedJudge:
             allow_pickle=False,
             header=np.frombuffer(json.dumps(header, allow_nan=False).encode(), dtype=np.uint8),
             weights=self.weights,
-            **vars(self.landmarks),
+            **self.landmarks.to_arrays(),
         )
         return file.getvalue()
 
@@ -159,11 +186,8 @@ class TrainedJudge:
             with np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False) as file:
                 arrays = dict(file)
             header = json.loads(arrays.pop("header").tobytes())
-            if header["format"] != FORMAT_VERSION:
-                raise Refusal(
-                    f"This judge is saved in format {header['format']}, and this version of "
-                    f"EvalBench reads format {FORMAT_VERSION}."
-                )
+            require_known_format(header["format"], FORMAT_VERSION)
+            reply_words = header.get("reply_words")
             return cls(
                 provenance=Provenance(**header["provenance"]),
                 packages=header["packages"],
@@ -176,7 +200,8 @@ class TrainedJudge:
                 words=WordSettings(**header["words"]) if header["words"] else None,
                 word_features=header["word_features"],
                 weights=arrays.pop("weights"),
-                landmarks=Landmarks(**arrays),
+                landmarks=Landmarks.from_arrays(arrays),
+                reply_words=WordSettings(**reply_words) if reply_words else None,
             )
         except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
             raise Refusal("This file is not a saved judge, or it is damaged.") from error

@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from annotation.errors import Refusal
-from annotation.formats.bundles import open_bundle
+from annotation.formats.bundles import Bundle, open_bundle
 from annotation.formats.exports.files import zip_folder
 from annotation.formats.manifests import read_manifest
 from annotation.progress import SILENT, Progress
@@ -27,6 +27,7 @@ from annotation.rubrics.parsing import parse_rubric
 from judges.ml.examples import ClipScores, Example
 from judges.ml.interface import Scorer
 from judges.ml.kinds import load_scorer
+from judges.ml.queries import spoken_query
 
 FORMAT_VERSION = 1
 
@@ -40,7 +41,7 @@ class PortableJudge:
     cache_dir: Path
 
     def score_folder(self, path: str | Path, progress: Progress = SILENT) -> list[ClipScores]:
-        """`path` is a folder or zip of audio, or a manifest that also gives the context."""
+        """`path` is a folder or zip of audio, or a manifest that also gives context and queries."""
         unscored: dict[str, float | None] = {
             d.key: None for d in self.rubric.scored if d.is_numeric
         }
@@ -58,9 +59,27 @@ class PortableJudge:
                 except Refusal as refusal:
                     results[clip.id] = ClipScores(clip.id, dict(unscored), str(refusal))
                     continue
-                examples.append(Example(clip.id, sha256, read, clip.context, clip.metadata))
+                query = _query(bundle, clip.prompt_audio) if clip.prompt_audio else None
+                examples.append(
+                    Example(clip.id, sha256, read, clip.context, clip.metadata, query=query)
+                )
             results |= {c.id: c for c in self.scorer.predict(examples, self.cache_dir, progress)}
         return [results[clip.id] for clip in manifest.clips]
+
+
+def _query(bundle: Bundle, reference: str) -> Example:
+    """One that cannot be read fails when it is heard, so it stops no judge that ignores it."""
+
+    def read() -> bytes:
+        try:
+            return bundle.read_audio(reference)
+        except Refusal as refusal:
+            raise OSError(str(refusal)) from refusal
+
+    try:
+        return spoken_query(hashlib.sha256(read()).hexdigest(), read)
+    except OSError:
+        return spoken_query(f"unreadable-{reference}", read)
 
 
 @contextmanager

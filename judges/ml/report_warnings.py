@@ -9,6 +9,7 @@ from judges.ml.reporting.control_warnings import (
     REAL_AGREEMENT,
     ignores_audio,
     ignores_context,
+    ignores_query,
     no_better_than_metadata,
 )
 from judges.ml.reporting.resampling import FEWEST_GROUPS_TO_RESAMPLE
@@ -30,6 +31,7 @@ def find_warnings(report: Report) -> list[dict[str, str]]:
         "group_shortcut": _group_shortcuts,
         "ignores_audio": ignores_audio,
         "ignores_context": ignores_context,
+        "ignores_query": ignores_query,
         "no_better_than_metadata": no_better_than_metadata,
         "fails_on_human_speech": _fails_on_human_speech,
     }

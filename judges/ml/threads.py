@@ -4,12 +4,13 @@ This beats spreading each job over all cores, and by far on a busy machine, wher
 one matrix product spend their time waiting for each other.
 """
 
-import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
+
+from annotation.audio.processes import CORES
 
 MOST_THREADS = 8
 QUEUED_PER_THREAD = 4
@@ -22,7 +23,7 @@ def map_in_threads(
     work: Callable[[Job], Result], jobs: Iterable[Job]
 ) -> Generator[Result, None, None]:
     """Results in order. Unlike `Executor.map`, it takes only a few jobs ahead of its caller."""
-    threads = min(_usable_cores(), MOST_THREADS)
+    threads = min(CORES, MOST_THREADS)
     pool = ThreadPoolExecutor(threads)
     pending: deque[Future[Result]] = deque()
     try:
@@ -44,9 +45,3 @@ def single_threaded_algebra() -> Iterator[None]:
 
     with threadpool_limits(1, user_api="blas"):
         yield
-
-
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

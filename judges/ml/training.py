@@ -6,8 +6,6 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
-
 from annotation.errors import Refusal
 from annotation.progress import SILENT, Progress
 from annotation.rubrics.definition import RubricSpec
@@ -23,6 +21,8 @@ from judges.ml.kernels import Landmarks
 from judges.ml.kinds import get_kind
 from judges.ml.labels import group_numbers, judged_dimensions, mean_answers
 from judges.ml.model import Provenance, TrainedJudge
+from judges.ml.queries import settle_queries
+from judges.ml.reply_meanings import ReplyMeanings
 from judges.ml.selection import learnable_dimensions, sample_labelled
 from judges.ml.sources import TEXT_MODEL, feature_source
 from judges.ml.tuning import Labelled, choose_settings
@@ -46,6 +46,7 @@ def train_judge(
     if recipe.encoder and not kind.default_encoder:
         raise Refusal(f"The {recipe.kind} judge takes no encoder.")
     encoder = resolve_name(recipe.encoder) if recipe.encoder else kind.default_encoder
+    hears_query, train, dev = settle_queries(train, dev, progress)
     columns = _varying_context(rubric, train) if encoder else []
     dimensions = learnable_dimensions(rubric, train, progress)
     readers = context_readers(recipe, dimensions) if columns else []
@@ -53,11 +54,15 @@ def train_judge(
     about_words = word_settings(recipe, rubric, encoder)
     worded_keys = [each.key for each in dimensions if words_matter(each, about_words)]
     words = WordFeatures(about_words, cache_dir) if worded_keys else None
-    if not encoder and any(dimension.uses_context for dimension in dimensions):
+    meanings = ReplyMeanings(about_words, cache_dir) if hears_query and encoder and words else None
+    if not encoder and rubric.context and any(dimension.uses_context for dimension in dimensions):
         progress.log(f"The {recipe.kind} judge does not read the context, which this rubric uses.")
 
     keys = [dimension.key for dimension in dimensions]
     train = sample_labelled(train, keys, len(train), recipe.seed)
+    if meanings and not meanings.can_know(train[:MOST_LANDMARKS]):
+        meanings = None
+    source = replace(source, hears_query=hears_query, meanings=meanings)
     dev = _prepare_features(
         source, train, sample_labelled(dev, keys, MOST_DEV_CLIPS, recipe.seed), progress
     )
@@ -76,12 +81,16 @@ def train_judge(
         Labelled(dev_comparison, mean_answers(dev, keys)),
         with_context=bool(columns),
         progress=progress,
+        with_words=bool(meanings),
     )
     heads = [make_head(*pair, train, progress) for pair in zip(dimensions, choices, strict=True)]
     if not any(head.context_weight for head in heads):
         # Scoring then needs no text model.
         columns, readers, source = [], [], replace(source, context=None)
-        landmarks = replace(landmarks, context=landmarks.context[:, :0], context_mean=np.empty(0))
+        landmarks = landmarks.without_context()
+    if landmarks.exchange and not any(head.words_share for head in heads):
+        source = replace(source, meanings=None)
+        landmarks = replace(landmarks, exchange=landmarks.exchange.without_context())
 
     if len(train) == len(landmark_clips):
         weights = fit_exactly(heads, train, among, progress)
@@ -105,6 +114,7 @@ def train_judge(
         readouts=readouts,
         words=words.settings if words else None,
         word_features=words.identities if words else [],
+        reply_words=about_words if source.meanings else None,
     )
 
 
@@ -132,4 +142,13 @@ def _prepare_features(
                 raise Refusal(f"The audio of training clip {clip.id} cannot be read: {cause}.")
             progress.log(f"Dev clip {clip.id} is left out. Its audio cannot be read: {cause}.")
             unreadable.add(clip.audio_sha256)
-    return [clip for clip in dev if clip.audio_sha256 not in unreadable]
+    clips = train + [clip for clip in dev if clip.audio_sha256 not in unreadable]
+    usable = []
+    for clip, error in zip(clips, source.prepare_exchanges(clips, progress), strict=True):
+        if not error:
+            usable.append(clip)
+        elif clip.id in training_ids:
+            raise Refusal(f"Training clip {clip.id} cannot be used. {error}.")
+        else:
+            progress.log(f"Dev clip {clip.id} is left out. {error}.")
+    return usable[len(train) :]

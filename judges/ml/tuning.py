@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -16,6 +16,8 @@ SHARPNESSES = (0.06, 0.25, 1.0)
 CONTEXT_WEIGHTS = (0.0, 1.0, 10.0)
 # Few, since each costs a round of fits. A dimension that gains from a focus leans on the context.
 FOCUSED_SHARPNESSES = (0.25, 1.0)
+QUERY_SHARPNESSES = (0.25, 1.0)
+WORDS_SHARES = (0.0, 0.5, 0.9)
 PENALTIES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
 # With fewer labelled dev clips than this, cross-validation within train joins in.
 ENOUGH_DEV_CLIPS = 100
@@ -48,6 +50,7 @@ def choose_settings(
     *,
     with_context: bool,
     progress: Progress,
+    with_words: bool = False,
 ) -> list[Choice]:
     """`train` is the landmarks themselves, and `groups` numbers their groups."""
     weights = CONTEXT_WEIGHTS if with_context else (0.0,)
@@ -56,6 +59,7 @@ def choose_settings(
         KernelSettings(sharpness, max(CONTEXT_WEIGHTS), focus)
         for sharpness, focus in product(FOCUSED_SHARPNESSES, train.comparison.focused_cosines)
     ]
+    kernels += _with_queries(kernels, train.comparison.exchange, with_words)
     in_train, in_dev = ~np.isnan(train.labels), ~np.isnan(dev.labels)
     scarce = in_dev.sum(axis=0) < ENOUGH_DEV_CLIPS
     # Dimensions that were answered on the same clips share their factorisations.
@@ -82,7 +86,8 @@ def choose_settings(
     choices = []
     for column, dimension in enumerate(dimensions):
         handicap = 1.0 if dimension.uses_context else CONTEXT_HANDICAP
-        handicaps = np.array([[handicap if kernel.context_weight else 1.0] for kernel in kernels])
+        extras = [bool(each.context_weight) + bool(each.query_sharpness) for each in kernels]
+        handicaps = handicap ** np.array(extras)[:, None]
         best, at_penalty = divmod(int((errors[..., column] * handicaps).argmin()), len(PENALTIES))
         choices.append(
             Choice(
@@ -93,6 +98,20 @@ def choose_settings(
             )
         )
     return choices
+
+
+def _with_queries(
+    kernels: Sequence[KernelSettings], exchange: Comparison | None, with_words: bool
+) -> list[KernelSettings]:
+    """The bluntest kernels are left out: they are too flat to tell which reply suits a query."""
+    if exchange is None:
+        return []
+    sharp = [kernel for kernel in kernels if kernel.sharpness in FOCUSED_SHARPNESSES]
+    shares = WORDS_SHARES if with_words else (0.0,)
+    return [
+        replace(kernel, query_sharpness=sharpness, words_share=share)
+        for kernel, sharpness, share in product(sharp, QUERY_SHARPNESSES, shares)
+    ]
 
 
 def _source(dev_is_scarce: bool, has_dev: bool) -> str:

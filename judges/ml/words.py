@@ -55,7 +55,7 @@ class WordFeatures:
         if self.meaning:
             texts: set[str] = set()
             for clip in examples:
-                if clip.audio_sha256 not in causes and (said := self._said(clip)):
+                if clip.audio_sha256 not in causes and (said := self.said(clip)):
                     texts.update([said.text, *self._context(clip)])
             self.meaning.prepare(texts, progress)
         return causes
@@ -64,7 +64,7 @@ class WordFeatures:
         """A row per clip, of NaN where its words are not known."""
         rows = np.full((len(examples), self.width), np.nan)
         for row, clip in zip(rows, examples, strict=True):
-            if said := self._said(clip):
+            if said := self.said(clip):
                 context, language = self._context(clip), _column(clip, "language")
                 measures = measure_words(
                     said, "\n".join(context), _column(clip, TRANSCRIPT), language
@@ -76,7 +76,7 @@ class WordFeatures:
     def _is_transcribed(self, clip: Example) -> bool:
         return self.settings.always_transcribe or not _column(clip, TRANSCRIPT)
 
-    def _said(self, clip: Example) -> Transcript | None:
+    def said(self, clip: Example) -> Transcript | None:
         if self.heard and self._is_transcribed(clip):
             return Transcript.from_vector(self.heard.load([clip])[0])
         return Transcript(text) if (text := _column(clip, TRANSCRIPT)) else None

@@ -6,11 +6,15 @@ from typing import Any
 from annotation.models import Batch, Clip, Release, ReleaseClip
 from annotation.selectors.batches import regular_clips
 from judges.ml.examples import Example
+from judges.ml.queries import spoken_query
+
+SOUNDS = ("audio", "prompt_audio")
+WAVEFORMS = ("audio__waveform", "prompt_audio__waveform")
 
 
 def release_examples(release: Release, split: str) -> dict[int, Example]:
     """By the primary key of the clip."""
-    copies = release.clips.filter(split=split).select_related("audio").defer("audio__waveform")
+    copies = release.clips.filter(split=split).select_related(*SOUNDS).defer(*WAVEFORMS)
     return {
         copy.clip_id: _example(copy, copy.ratings)
         for copy in copies.order_by("pk").iterator(chunk_size=2000)
@@ -27,11 +31,12 @@ def held_out_examples(release: Release) -> list[Example]:
 
 
 def batch_examples(batch: Batch) -> dict[int, Example]:
-    clips = regular_clips(batch).select_related("audio").defer("audio__waveform")
+    clips = regular_clips(batch).select_related(*SOUNDS).defer(*WAVEFORMS)
     return {clip.pk: _example(clip) for clip in clips.order_by("pk").iterator(chunk_size=2000)}
 
 
 def _example(clip: Clip | ReleaseClip, ratings: Sequence[Mapping[str, Any]] = ()) -> Example:
+    query = clip.prompt_audio
     return Example(
         id=clip.external_id,
         audio_sha256=clip.audio.sha256 if clip.audio else f"none-{clip.pk}",
@@ -42,6 +47,7 @@ def _example(clip: Clip | ReleaseClip, ratings: Sequence[Mapping[str, Any]] = ()
         ratings=[rating["answers"] for rating in ratings],
         raters=[rating["rater"] for rating in ratings],
         duration=clip.audio.duration if clip.audio else 0,
+        query=spoken_query(query.sha256, query.read_original, query.duration) if query else None,
     )
 
 

@@ -14,7 +14,7 @@ from annotation.errors import Refusal
 from annotation.progress import SILENT, Progress
 from annotation.rubrics.definition import RubricSpec
 from judges.ml.audio_llm.base_model import count_parameters, fetch
-from judges.ml.audio_llm.inputs import Prompter, UnusableClip, read_recording
+from judges.ml.audio_llm.inputs import Prompter, UnusableClip, read_query, read_recording
 from judges.ml.audio_llm.memory import refusing_when_full, require_memory
 from judges.ml.audio_llm.network import (
     Tensors,
@@ -28,6 +28,7 @@ from judges.ml.encoders.hub import model_identity
 from judges.ml.encoders.runtime import fastest_arithmetic
 from judges.ml.examples import ClipScores, Example
 from judges.ml.labels import judged_dimensions
+from judges.ml.queries import QUERY_FORMAT, require_known_format
 
 # Raise it when the prompt's wording changes, too: an adapter knows only the one it learnt.
 FORMAT_VERSION = 1
@@ -57,11 +58,12 @@ class AudioLlmJudge:
     packages: dict[str, str]
     adapter: Tensors = field(repr=False)
     rubric: RubricSpec
+    hears_query: bool = False
     _loaded: tuple[Prompter, Any] | None = field(default=None, init=False, repr=False)
 
     def recipe_record(self) -> dict[str, Any]:
         unrated = [key for key in self._unscored() if key not in self.record.predicted]
-        return {**asdict(self.record), "not_predicted": unrated}
+        return {**asdict(self.record), "not_predicted": unrated, "hears_query": self.hears_query}
 
     def package_versions(self) -> dict[str, str]:
         """As they were at training."""
@@ -107,12 +109,14 @@ class AudioLlmJudge:
         self, example: Example, questions: list[Question], prompter: Prompter, network: Any
     ) -> ClipScores:
         windows = prompter.windows(read_recording(example))
+        query = prompter.windows(read_query(example), "query") if self.hears_query else []
         scores, spreads = self._unscored(), {}
         for question in questions:
             text = question.about(self.rubric, example.context)
-            prompter.require_room(windows, text)
+            prompter.require_room(windows, text, query)
+            inputs = prompter.tensors(windows, text, query)
             with torch.no_grad():
-                logits = reply_logits(network, prompter.tensors(windows, text).to(network.device))
+                logits = reply_logits(network, inputs.to(network.device))
             chances = logits[prompter.answer_tokens(question)].double().softmax(0)
             if not chances.isfinite().all():
                 raise UnusableClip("The model's probabilities are not finite numbers.")
@@ -127,7 +131,7 @@ class AudioLlmJudge:
         config.target_modules = sorted(config.target_modules)
         config.save_pretrained(str(folder))
         header = {
-            "format": FORMAT_VERSION,
+            "format": QUERY_FORMAT if self.hears_query else FORMAT_VERSION,
             "record": asdict(self.record),
             "packages": self.packages,
         }
@@ -137,13 +141,10 @@ class AudioLlmJudge:
 def load_judge(folder: Path, rubric: RubricSpec) -> AudioLlmJudge:
     try:
         header = json.loads((folder / RECORD_FILE).read_bytes())
-        if header["format"] != FORMAT_VERSION:
-            raise Refusal(
-                f"This judge is saved in format {header['format']}, and this version of "
-                f"EvalBench reads format {FORMAT_VERSION}."
-            )
+        require_known_format(header["format"], FORMAT_VERSION)
         adapter = load((folder / ADAPTER_FILE).read_bytes())
-        judge = AudioLlmJudge(Record(**header["record"]), header["packages"], adapter, rubric)
+        record, hears_query = Record(**header["record"]), header["format"] == QUERY_FORMAT
+        judge = AudioLlmJudge(record, header["packages"], adapter, rubric, hears_query)
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
         raise Refusal("This is not a saved audio-llm judge, or it is damaged.") from error
     if lost := [key for key in judge.record.predicted if key not in rubric.by_key]:

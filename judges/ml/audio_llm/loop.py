@@ -124,8 +124,11 @@ class Trainer:
 
     def _surprise(self, network: Any, item: Item) -> Any:
         """The cross-entropy of each token of the vocabulary, were it the answer."""
-        windows = self.prompter.windows((Path(self.run.scratch) / item.recording).read_bytes())
-        inputs = self.prompter.tensors(windows, item.text).to(self.accelerator.device)
+        windows, query = (
+            self.prompter.windows((Path(self.run.scratch) / name).read_bytes()) if name else []
+            for name in (item.recording, item.query)
+        )
+        inputs = self.prompter.tensors(windows, item.text, query).to(self.accelerator.device)
         return -reply_logits(network, inputs).log_softmax(0)
 
     def _sum_over_processes(self, value: float) -> float:

@@ -8,7 +8,7 @@ from pathlib import Path
 from annotation.errors import Refusal
 from annotation.progress import Progress
 from annotation.rubrics.definition import RubricSpec
-from judges.ml.audio_llm.inputs import Prompter, UnusableClip, read_recording
+from judges.ml.audio_llm.inputs import Prompter, UnusableClip, read_query, read_recording
 from judges.ml.audio_llm.questions import Question
 from judges.ml.audio_llm.run import Item
 from judges.ml.examples import Example
@@ -45,18 +45,25 @@ def prepare(
         try:
             recording = read_recording(example)
             windows = prompter.windows(recording)
+            query = read_query(example) if example.query else None
+            query_windows = [] if query is None else prompter.windows(query, "query")
             for text in texts.values():
-                prompter.require_room(windows, text)
+                prompter.require_room(windows, text, query_windows)
         except UnusableClip as problem:
             prepared.left_out[example.id] = str(problem)
             progress.log(f"Left out {example.id}. {problem}")
             continue
-        name = sha256(recording).hexdigest()
-        (scratch / name).write_bytes(recording)
+        name, query_name = _put(scratch, recording), _put(scratch, query) if query else None
         prepared.answered.update(texts)
         for key, text in texts.items():
-            prepared.items.append(Item(name, text, _targets(example, key, tokens[key])))
+            prepared.items.append(Item(name, text, _targets(example, key, tokens[key]), query_name))
     return prepared
+
+
+def _put(scratch: Path, recording: bytes) -> str:
+    name = sha256(recording).hexdigest()
+    (scratch / name).write_bytes(recording)
+    return name
 
 
 def _targets(example: Example, key: str, tokens: dict[float, int]) -> list[int]:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from math import ceil, cos, pi
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,8 @@ class Item:
     text: str
     # The token of each rater who answered.
     answers: list[int]
+    # The checkpoint's folder is named for the queries, so the fingerprint can do without.
+    query: str | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)

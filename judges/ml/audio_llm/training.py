@@ -29,6 +29,7 @@ from judges.ml.encoders.runtime import fastest_arithmetic
 from judges.ml.examples import Example
 from judges.ml.interface import Recipe, checkpoint_folder
 from judges.ml.labels import judged_dimensions
+from judges.ml.queries import settle_queries
 
 
 def train_judge(
@@ -40,6 +41,7 @@ def train_judge(
     progress: Progress,
 ) -> AudioLlmJudge:
     options, name = dict(recipe.options), resolve_name(recipe.encoder or DEFAULT_MODEL)
+    hears_query, train, dev = settle_queries(train, dev, progress)
     rated = [d for d in judged_dimensions(rubric) if any(clip.answers(d.key) for clip in train)]
     if not rated:
         raise Refusal("No training clip has an answer to a scored scale or yes_no question.")
@@ -93,7 +95,7 @@ def train_judge(
         left_out=learn.left_out | watch.left_out,
     )
     packages = {package: version(package) for package in AUDIO_LLM.packages}
-    return AudioLlmJudge(record, packages, result.adapter, rubric)
+    return AudioLlmJudge(record, packages, result.adapter, rubric, hears_query)
 
 
 def _count_processes(asked: int, batch_size: int) -> int:

@@ -23,6 +23,7 @@ from judges.ml.examples import ClipScores, Example
 from judges.ml.interface import Recipe
 from judges.ml.kinds import complete_recipe
 from judges.ml.labels import judged_dimensions
+from judges.ml.queries import QUERY_FORMAT, require_known_format, settle_queries
 from judges.ml.replies import parse_reply
 from judges.ml.trials import average_trials
 
@@ -31,9 +32,11 @@ SAVED_FILE = "prompt.json"
 
 
 class EndpointJudge:
-    def __init__(self, recipe: Recipe, rubric: RubricSpec, shots: Sequence[Shot]) -> None:
+    def __init__(
+        self, recipe: Recipe, rubric: RubricSpec, shots: Sequence[Shot], hears_query: bool = False
+    ) -> None:
         self.recipe = recipe
-        self.prompt = Prompt(rubric, str(recipe.encoder), recipe.options, shots)
+        self.prompt = Prompt(rubric, str(recipe.encoder), recipe.options, shots, hears_query)
         self.allowance = Allowance(recipe.options["max_requests"])
 
     def recipe_record(self) -> dict[str, Any]:
@@ -41,6 +44,7 @@ class EndpointJudge:
             **asdict(self.recipe),
             "examples": [shot.id for shot in self.prompt.shots],
             "instructions": self.prompt.instructions,
+            "hears_query": self.prompt.hears_query,
         }
 
     def package_versions(self) -> dict[str, str]:
@@ -74,8 +78,13 @@ class EndpointJudge:
         return average_trials(entry.clip.id, self.prompt.rubric, trials, replies, error)
 
     def save(self, folder: Path) -> None:
-        shots = [asdict(shot) for shot in self.prompt.shots]
-        saved = {"format": FORMAT_VERSION, "recipe": asdict(self.recipe), "shots": shots}
+        unused = () if self.prompt.hears_query else ("query_sha256", "query_audio")
+        shots = [
+            {name: value for name, value in asdict(shot).items() if name not in unused}
+            for shot in self.prompt.shots
+        ]
+        saved_format = QUERY_FORMAT if self.prompt.hears_query else FORMAT_VERSION
+        saved = {"format": saved_format, "recipe": asdict(self.recipe), "shots": shots}
         (folder / SAVED_FILE).write_text(json.dumps(saved), encoding="ascii")
 
 
@@ -93,8 +102,11 @@ def train_judge(
     if not judged_dimensions(rubric):
         raise Refusal(f"The rubric {rubric.key} has no scored scale or yes-or-no question.")
     options = {**recipe.options, "endpoint": find_endpoint(recipe.options["endpoint"]).name}
+    hears_query, train, _ = settle_queries(train, (), progress)
     shots = choose_shots(rubric, train, options["shots"], recipe.seed, options["longest_audio"])
-    return EndpointJudge(replace(recipe, encoder=model, options=options), rubric, shots)
+    return EndpointJudge(
+        replace(recipe, encoder=model, options=options), rubric, shots, hears_query
+    )
 
 
 def count_requests(
@@ -110,12 +122,9 @@ def count_requests(
 def load_judge(folder: Path, rubric: RubricSpec) -> EndpointJudge:
     try:
         saved = json.loads((folder / SAVED_FILE).read_bytes())
-        if saved["format"] != FORMAT_VERSION:
-            raise Refusal(
-                f"This judge is saved in format {saved['format']}, and this version of "
-                f"EvalBench reads format {FORMAT_VERSION}."
-            )
+        require_known_format(saved["format"], FORMAT_VERSION)
         recipe = complete_recipe(Recipe(**saved["recipe"]))
-        return EndpointJudge(recipe, rubric, [Shot(**shot) for shot in saved["shots"]])
+        shots = [Shot(**shot) for shot in saved["shots"]]
+        return EndpointJudge(recipe, rubric, shots, saved["format"] == QUERY_FORMAT)
     except (FileNotFoundError, KeyError, TypeError, ValueError) as error:
         raise Refusal("This folder is not a saved judge, or it is damaged.") from error

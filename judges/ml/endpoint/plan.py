@@ -8,8 +8,13 @@ from annotation.audio.decoding import AudioError
 from annotation.progress import SILENT, Progress
 from judges.ml.endpoint.prompt import Prompt
 from judges.ml.endpoint.reply_cache import ReplyCache
-from judges.ml.endpoint.sound import read_sound
+from judges.ml.endpoint.sound import Sound, read_sound
 from judges.ml.examples import Example
+from judges.ml.queries import NO_QUERY, unreadable_query
+
+
+class Unsendable(Exception):
+    """Concerns one clip; the others go on."""
 
 
 @dataclass
@@ -39,21 +44,22 @@ class Plan:
             text += f"; {len(self.replies):,} already answered"
         if left_out := sum(entry.keys[0] in self.errors for entry in self.entries):
             text += f"; {left_out:,} of the clips too long or unreadable"
+            text += ", or without a query" * (NO_QUERY in self.errors.values())
         return f"{text}."
 
     def requests(self, progress: Progress) -> Iterator[tuple[str, dict[str, Any]]]:
         """Keys and bodies, made as they are needed so that few clips are in memory."""
         for entry in (entry for entry in self.entries if entry.unsent):
             try:
-                sound = read_sound(entry.clip)
-                error = self.prompt.length_error(entry.clip, sound.seconds)
-            except AudioError as cause:
-                error = _unreadable(cause)
+                sound, query = _sounds(self.prompt, entry.clip, to_send=True)
+                error = self.prompt.length_error(entry.clip, sound.seconds, query.seconds)
+            except Unsendable as problem:
+                error = str(problem)
             if error:
                 self.errors.update(dict.fromkeys(entry.unsent, error))
                 progress.advance(len(entry.unsent))
             else:
-                body = self.prompt.body(entry.clip, sound.data)
+                body = self.prompt.body(entry.clip, sound.data, query.data)
                 yield from ((key, body) for key in entry.unsent)
 
 
@@ -75,10 +81,10 @@ def make_plan(
 
 def _look_up(plan: Plan, entry: Entry, cache: ReplyCache) -> None:
     try:
-        seconds = entry.clip.duration or read_sound(entry.clip).seconds
-        error = plan.prompt.length_error(entry.clip, seconds)
-    except AudioError as cause:
-        error = _unreadable(cause)
+        sound, query = _sounds(plan.prompt, entry.clip, to_send=False)
+        error = plan.prompt.length_error(entry.clip, sound.seconds, query.seconds)
+    except Unsendable as problem:
+        error = str(problem)
     if error:
         plan.errors.update(dict.fromkeys(entry.keys, error))
         return
@@ -88,8 +94,24 @@ def _look_up(plan: Plan, entry: Entry, cache: ReplyCache) -> None:
         else:
             plan.replies[key] = reply
     examples = sum(shot.seconds for shot in plan.prompt.shots_for(entry.clip))
-    plan.seconds += len(entry.unsent) * (seconds + examples)
+    plan.seconds += len(entry.unsent) * (sound.seconds + query.seconds + examples)
 
 
-def _unreadable(cause: AudioError) -> str:
-    return f"The audio cannot be read: {cause}"
+def _sounds(prompt: Prompt, clip: Example, *, to_send: bool) -> tuple[Sound, Sound]:
+    """The reply, and the query if it is heard. Planning takes only their lengths."""
+
+    def read(each: Example) -> Sound:
+        return read_sound(each) if to_send or not each.duration else Sound("", each.duration)
+
+    try:
+        reply = read(clip)
+    except AudioError as cause:
+        raise Unsendable(f"The audio cannot be read: {cause}") from cause
+    if not prompt.hears_query:
+        return reply, Sound("", 0)
+    if clip.query is None:
+        raise Unsendable(NO_QUERY)
+    try:
+        return reply, read(clip.query)
+    except AudioError as cause:
+        raise Unsendable(unreadable_query(cause)) from cause

@@ -9,7 +9,7 @@ from annotation.audio.decoding import AudioError
 from annotation.errors import Refusal
 from annotation.rubrics.definition import Answers, RubricSpec
 from judges.ml.endpoint.instructions import asked_dimensions
-from judges.ml.endpoint.sound import read_sound
+from judges.ml.endpoint.sound import Sound, read_sound
 from judges.ml.examples import Example
 from judges.ml.labels import judged_dimensions, score_range
 from judges.ml.prompts import describe_context
@@ -25,7 +25,9 @@ class Shot:
     context: str
     answers: Answers
     audio: str
-    seconds: float
+    seconds: float  # with the query's
+    query_sha256: str = ""
+    query_audio: str = ""
 
 
 def choose_shots(
@@ -34,12 +36,15 @@ def choose_shots(
     """One at random from each of `count` bands of the scores, or else the nearest to the band."""
     if not count:
         return []
-    longest = min(longest or SECONDS_FOR_SHOTS, SECONDS_FOR_SHOTS / count)
+    in_all = SECONDS_FOR_SHOTS / count
+    longest = min(longest or in_all, in_all)
     chance = random.Random(seed)
     pool = [
         (level, example)
         for example in sorted(train, key=lambda example: example.id)
-        if example.duration <= longest and (level := _level(rubric, example)) is not None
+        if example.duration <= longest
+        and _duration(example) <= in_all
+        and (level := _level(rubric, example)) is not None
     ]
     chance.shuffle(pool)
     levels = [level for level, _ in pool] or [0]
@@ -48,9 +53,10 @@ def choose_shots(
     for band in range(count):
         start = min(levels) + band * width
         nearest = sorted(pool, key=lambda pair: max(start - pair[0], pair[0] - start - width, 0))
-        taken = {shot.audio_sha256 for shot in shots}
-        fresh = (example for _, example in nearest if example.audio_sha256 not in taken)
-        shot = next(filter(None, (_as_shot(rubric, each, longest) for each in fresh)), None)
+        taken = {(shot.audio_sha256, shot.query_sha256) for shot in shots}
+        fresh = (example for _, example in nearest if _hashes(example) not in taken)
+        usable = filter(None, (_as_shot(rubric, each, longest) for each in fresh))
+        shot = next((each for each in usable if each.seconds <= in_all), None)
         if shot is None:
             raise Refusal(
                 f"The option shots is {count}, but the train split has only {len(shots)} rated, "
@@ -60,6 +66,14 @@ def choose_shots(
     # In rising order they would suggest that the next score is higher still.
     chance.shuffle(shots)
     return shots
+
+
+def _duration(example: Example) -> float:
+    return example.duration + (example.query.duration if example.query else 0)
+
+
+def _hashes(example: Example) -> tuple[str, str]:
+    return example.audio_sha256, example.query.audio_sha256 if example.query else ""
 
 
 def _level(rubric: RubricSpec, example: Example) -> float | None:
@@ -74,12 +88,14 @@ def _level(rubric: RubricSpec, example: Example) -> float | None:
 def _as_shot(rubric: RubricSpec, example: Example, longest: float) -> Shot | None:
     try:
         sound = read_sound(example)
+        query = read_sound(example.query) if example.query else Sound("", 0)
     except AudioError:
         return None
-    if sound.seconds > longest:
+    if max(sound.seconds, query.seconds) > longest:
         return None
     context, answers = describe_context(rubric, example.context), _consensus(rubric, example)
-    return Shot(example.id, example.audio_sha256, context, answers, sound.data, sound.seconds)
+    seconds, (sha256, query_sha256) = sound.seconds + query.seconds, _hashes(example)
+    return Shot(example.id, sha256, context, answers, sound.data, seconds, query_sha256, query.data)
 
 
 def _consensus(rubric: RubricSpec, example: Example) -> Answers:

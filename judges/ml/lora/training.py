@@ -29,6 +29,7 @@ from judges.ml.lora.selection import FEWEST_DEV_CLIPS, DevSet
 from judges.ml.lora.starting_point import fit_readout, held_out_scores, score_table
 from judges.ml.lora.states import StateStore
 from judges.ml.lora.tensor_files import prefixed
+from judges.ml.queries import settle_queries
 
 MOST_READOUT_CLIPS = 2000
 
@@ -48,6 +49,8 @@ def train_lora(
     probe_recipe = replace(recipe, kind="probe", encoder=encoder, options=options)
     ranges = {dimension.key: score_range(dimension) for dimension in judged_dimensions(rubric)}
     keys = list(ranges)
+    # Here, so that the probes of all the folds agree on it.
+    _, train, dev = settle_queries(train, dev, progress)
     _require_dev(mean_answers(dev, keys))
     network = Network(encoder, settings.adapted_layers, settings.rank, progress)
 

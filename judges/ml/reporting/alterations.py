@@ -1,4 +1,4 @@
-"""Clips with the sound or the context taken away. They keep their ids and lose their ratings."""
+"""Clips with the sound, context or query changed. They keep their ids and lose their ratings."""
 
 import hashlib
 import io
@@ -22,7 +22,10 @@ CANDIDATES = 8
 
 
 def silenced(example: Example) -> Example:
-    """Silence of about the same length: few lengths, so that few recordings need encoding."""
+    """Silence of about the same length: few lengths, so that few recordings need encoding.
+
+    A query stays, so that the control shows what the judge would say without hearing the reply.
+    """
     length = example.duration if example.duration > 0 else UNKNOWN_SECONDS
     seconds = min(SILENCE_SECONDS, key=lambda each: abs(math.log(each / length)))
     return replace(
@@ -70,6 +73,44 @@ def with_other_contexts(
         if any(changes):
             altered.append(_borrow(example, pool[drawn[np.argmax(changes)]][1], columns))
     return altered
+
+
+def with_other_queries(
+    examples: Sequence[Example], donors: Sequence[Example], seed: int
+) -> list[Example]:
+    """Each reply after another query in its language; left out if none differs.
+
+    Best is its own scenario in another style: the words then stay, and a judge that noticed only
+    the wrong topic cannot seem to have heard how the user spoke.
+    """
+    pools: dict[tuple[str, str], dict[str, Example]] = defaultdict(dict)
+    for donor in donors:
+        if donor.query:
+            for place in _places(donor):
+                pools[place].setdefault(donor.query.audio_sha256, donor)
+    random, altered = np.random.default_rng(seed), []
+    for example in examples:
+        if not example.query:
+            continue
+        own, style = example.query.audio_sha256, example.metadata.get("style")
+        near, far = (
+            [donor for key, donor in pools[place].items() if key != own]
+            for place in _places(example)
+        )
+        near_other, far_other = (
+            [donor for donor in pool if donor.metadata.get("style") != style]
+            for pool in (near, far)
+        )
+        if pool := near_other or far_other or near or far:
+            query = pool[random.integers(len(pool))].query
+            altered.append(replace(example, query=query, ratings=(), raters=()))
+    return altered
+
+
+def _places(example: Example) -> list[tuple[str, str]]:
+    """Its scenario, and its whole language."""
+    language = _language(example)
+    return [(language, example.metadata.get("scenario") or ""), (language, "")]
 
 
 def _borrow(example: Example, donor: Example, columns: Sequence[str]) -> Example:

@@ -23,6 +23,8 @@ def ignores_audio(report: Figures) -> Iterator[str]:
     if control["status"] != "run":
         return
     meaning = "It is going by the text or the length, not by what it hears."
+    if "swapped_query" in report["controls"]:
+        meaning = "It is going by the query, the text or the length, not by how the reply sounds."
     if all(each["moved"] < HARDLY_MOVED for each in control["dimensions"].values()):
         yield f"The judge gives nearly the same scores when the audio is silence. {meaning}"
     elif _keeps_agreement(control, control["clips"]):
@@ -32,15 +34,26 @@ def ignores_audio(report: Figures) -> Iterator[str]:
         )
 
 
-def ignores_context(report: Figures) -> Iterator[str]:
-    shuffled = report["controls"]["shuffled"].get("dimensions", {})
-    # Where every context fits, a sound judge may keep its order of clips, but its scores fall.
-    unmoved = [
+def ignores_query(report: Figures) -> Iterator[str]:
+    if unmoved := _unmoved(report["controls"].get("swapped_query", {})):
+        yield (
+            f"On {', '.join(unmoved)} the judge does as well with another clip's query. "
+            "It may be rating how good a reply sounds, not how well it suits the user."
+        )
+
+
+def _unmoved(control: Figures) -> list[str]:
+    # Where every pairing fits, a sound judge may keep its order of clips, but its scores fall.
+    return [
         key
-        for key, each in shuffled.items()
+        for key, each in control.get("dimensions", {}).items()
         if each["moved"] < HARDLY_MOVED
         or (_keeps_agreement(each, each["n"]) and each["fell"] < CLEARLY_FELL)
     ]
+
+
+def ignores_context(report: Figures) -> Iterator[str]:
+    unmoved = _unmoved(report["controls"]["shuffled"])
     types = report["controls"]["negatives"].get("types", {})
     missed = {
         key

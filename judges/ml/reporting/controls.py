@@ -1,4 +1,4 @@
-"""What the judge's figure would be without its ears or its context, or from metadata alone."""
+"""What the judge's figure would be without its ears, context or query, or from metadata alone."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from annotation.errors import Refusal
 from annotation.rubrics.definition import RubricSpec
 from judges.ml.correlation import ROUNDING
 from judges.ml.examples import ClipScores, Example
-from judges.ml.reporting.alterations import silenced, with_other_contexts
+from judges.ml.reporting.alterations import silenced, with_other_contexts, with_other_queries
 from judges.ml.reporting.metadata_predictor import predict_from_metadata
 from judges.ml.reporting.negatives import negatives_control
 from judges.ml.reporting.pairing import Pair, contrast, paired_pearsons
@@ -23,6 +23,7 @@ MOST_CLIPS = 300
 FEWEST_CLIPS = 10
 SIDES = ("judge", "control")
 CANNOT_RESCORE = "outside and paid judges are not asked again"
+NOTHING_USES_CONTEXT = "no dimension of the rubric is marked uses_context"
 
 
 def run_controls(
@@ -32,12 +33,15 @@ def run_controls(
     order = np.random.default_rng(seed).permutation(len(scored.examples))
     sample = scored.only(np.sort(order[:MOST_CLIPS]))
     main = table.headline or list(range(len(table.keys)))
-    return {
+    controls = {
         "metadata": _metadata(rubric, train, scored, main, seed),
         "silenced": _rescored(sample, [*map(silenced, sample.examples)], rescore, main, seed),
         "shuffled": _shuffled(rubric, sample, scored.examples, rescore, seed),
         "negatives": negatives_control(scored, seed),
     }
+    if any(example.query for example in table.examples):
+        controls["swapped_query"] = _swapped_query(sample, scored.examples, rescore, seed)
+    return controls
 
 
 def _not_run(reason: str) -> Control:
@@ -60,10 +64,24 @@ def _shuffled(
 ) -> Control:
     columns = [column for column, each in enumerate(table.dimensions) if each.uses_context]
     if not columns:
-        return _not_run("no dimension of the rubric is marked uses_context")
+        return _not_run(NOTHING_USES_CONTEXT)
+    if not rubric.context:
+        return _not_run("the rubric has no context columns")
     altered = with_other_contexts(rubric, table.examples, donors, seed)
     if not altered:
         return _not_run("no two clips of one language have different contexts")
+    return _rescored(table, altered, rescore, columns, seed)
+
+
+def _swapped_query(
+    table: Table, donors: Sequence[Example], rescore: Rescore | None, seed: int
+) -> Control:
+    columns = [column for column, each in enumerate(table.dimensions) if each.uses_context]
+    if not columns:
+        return _not_run(NOTHING_USES_CONTEXT)
+    altered = with_other_queries(table.examples, donors, seed)
+    if not altered:
+        return _not_run("no two scored clips of one language have different queries")
     return _rescored(table, altered, rescore, columns, seed)
 
 

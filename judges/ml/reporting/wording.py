@@ -7,6 +7,7 @@ CONTROL_TITLES = {
     "metadata": "Metadata and duration only",
     "silenced": "Audio silenced",
     "shuffled": "Contexts shuffled",
+    "swapped_query": "Queries swapped",
 }
 MEASURE_TITLES = {
     "spearman": "Spearman",
@@ -77,7 +78,8 @@ def control_rows(report: Mapping[str, Any]) -> Rows:
             yield from _negative_rows(control)
         else:
             judge = f"the judge {figure(control['judge'])} on the same {control['clips']:,} clips"
-            scope = f", over {', '.join(control['dimensions'])}" * (name == "shuffled")
+            is_partial = name in ("shuffled", "swapped_query")
+            scope = f", over {', '.join(control['dimensions'])}" * is_partial
             yield title, f"{figure(control['control'])}; {judge}{scope}"
 
 
