@@ -17,6 +17,7 @@ def script_texts() -> dict[str, str]:
         "submit": _("Submit"),
         "saveCorrection": _("Save correction"),
         "listenFirst": _("Listen to the clip before you submit."),
+        "listenToBoth": _("Listen to both the query and the reply before you submit."),
         "heard": _("Listening: {percent}%"),
         "answersLeft": _("Answers missing: {count}"),
         "ready": _("Ready to send"),

@@ -45,6 +45,10 @@ class Player extends EventTarget {
     this.#showState();
   }
 
+  get hasQuery() {
+    return this.#tracks.length > 1;
+  }
+
   get secondsHeard() {
     return sum(this.#tracks.map((track) => track.listening.seconds));
   }

@@ -115,7 +115,7 @@ function endClipWith(send, retry = () => endClipWith(send)) {
 export function submit() {
   if (!isAnswering()) return;
   if (sheet.missing.length) return sheet.blame([sheet.missing[0]]);
-  if (!hasHeardEnough()) return warn("playing", text("listenFirst"));
+  if (!hasHeardEnough()) return warn("playing", text(player.hasQuery ? "listenToBoth" : "listenFirst"));
   keepDraft();
   return endClipWith(isCorrection() ? sendCorrection : sendRating, submit);
 }
