@@ -37,7 +37,7 @@ class MappingForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.upload, self.layout = upload, Layout(**upload.layout)
         self.initial = {"holds": upload.holds, "revision": upload.revision, **upload.options}
-        rubric = upload.batch.rubric.spec
+        rubric = upload.target.rubric.spec
         if upload.holds == Upload.Holds.RATINGS:
             roles = rating_roles(rubric, create_clips=upload.options.get("create_clips", False))
             self.option_names = list(OPTION_LABELS)

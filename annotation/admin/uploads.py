@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
@@ -26,7 +27,7 @@ from annotation.admin.site import site
 from annotation.admin.upload_forms import FileForm, MappingForm
 from annotation.errors import Refusal
 from annotation.formats import limits
-from annotation.formats.file_lists import parse_file_list
+from annotation.formats.file_lists import ListedFile, parse_file_list
 from annotation.models import Batch, Role, Upload
 from annotation.models.upload import PART_BYTES
 from annotation.selectors.jobs import why_waiting
@@ -68,12 +69,16 @@ def _posted_file(request: HttpRequest, name: str) -> UploadedFile:
     return request.FILES.getlist(name)[0]
 
 
+def posted_file_list(request: HttpRequest) -> list[ListedFile]:
+    listing = _posted_file(request, "files")
+    limits.check_size("The list of files", listing.size or 0, limits.MAX_FILE_LIST_BYTES)
+    return parse_file_list(listing.read())
+
+
 @for_script
 def begin(request: HttpRequest) -> dict[str, Any]:
     batch = get_object_or_404(Batch, pk=posted_number(request, "batch"))
-    listing = _posted_file(request, "files")
-    limits.check_size("The list of files", listing.size or 0, limits.MAX_FILE_LIST_BYTES)
-    files, holds = parse_file_list(listing.read()), request.POST.get("holds", "")
+    files, holds = posted_file_list(request), request.POST.get("holds", "")
     upload = upload_files.begin_upload(actor_of(request), batch, files, holds)
     return {"url": url_of(upload), "part_bytes": PART_BYTES}
 
@@ -108,7 +113,7 @@ def detail(request: HttpRequest, upload: Upload) -> HttpResponse:
         return redirect(url_of(upload))
     waiting = why_waiting(job) if job else ""
     context = {"upload": upload, "report": upload.report, "job": job, "waiting": waiting}
-    return show(request, "uploads/detail.html", upload.batch, form=form, **context)
+    return show(request, "uploads/detail.html", upload.target, form=form, **context)
 
 
 def _preview_or_confirm(request: HttpRequest, upload: Upload, form: MappingForm) -> None:
@@ -139,9 +144,10 @@ def cancel(request: HttpRequest, upload: Upload) -> str:
 
 @require_POST
 def discard(request: HttpRequest, upload: Upload) -> HttpResponse:
+    tab = url_of(upload.target, "import")
     upload_files.discard_upload(actor_of(request), upload)
     messages.success(request, "The upload is discarded.")
-    return redirect(url_of(upload.batch, "import"))
+    return redirect(tab)
 
 
 @admin.register(Upload, site=site)
@@ -158,3 +164,6 @@ class UploadAdmin(PanelAdmin):
         Page("<int:pk>/cancel/", "cancel", cancel, Role.ADMIN),
         Page("<int:pk>/discard/", "discard", discard, Role.ADMIN),
     ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Upload]:
+        return super().get_queryset(request).exclude(batch=None)

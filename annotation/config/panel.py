@@ -51,6 +51,7 @@ UNFOLD = {
                     _link("Batches", "queue_music", "admin:annotation_batch_changelist"),
                     _link("Releases", "inventory_2", "admin:annotation_release_changelist"),
                     _link("Judges", "gavel", "admin:judges_judge_changelist"),
+                    _link("Benchmarks", "theater_comedy", "admin:judges_benchmark_changelist"),
                     _link(
                         "Leaderboards", "leaderboard", "admin:judges_leaderboardfigures_changelist"
                     ),

@@ -157,6 +157,7 @@ JOB_HANDLERS = {
     "compare": "judges.services.comparisons.run_comparison",
     "cycle": "judges.services.cycle.run_cycle",
     "leaderboard": "judges.services.leaderboards.run_leaderboard",
+    "benchmark": "judges.services.benchmark_uploads.run_order",
     "score": "judges.services.scoring.run_scoring",
 }
 

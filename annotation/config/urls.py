@@ -8,6 +8,7 @@ admin.autodiscover()
 urlpatterns = [
     path("", include("annotation.web.urls")),
     path("api/v1/", include("annotation.api.urls")),
+    path("api/v1/benchmarks/", include("judges.api.benchmarks")),
     path("api/v1/judges/", include("judges.api.urls")),
     path("admin/", site.urls),
 ]

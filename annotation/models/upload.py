@@ -3,11 +3,14 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
+from annotation.errors import NotFound
+from annotation.models.batch import Batch
+
 PART_BYTES = 4 * 2**20
 
 
 class Upload(models.Model):
-    """Files on their way into a batch: their bytes, one after another, cut into parts."""
+    """Files on their way to a job: their bytes, one after another, cut into parts."""
 
     class Stage(models.TextChoices):
         SENDING = "sending"
@@ -19,7 +22,9 @@ class Upload(models.Model):
         CLIPS = "clips"
         RATINGS = "ratings"
 
-    batch = models.ForeignKey("annotation.Batch", models.CASCADE, related_name="uploads")
+    # Without a batch it is its sender's own, and `options` tell the job that reads it what to do.
+    batch = models.ForeignKey(Batch, models.CASCADE, null=True, related_name="uploads")
+    sender = models.ForeignKey("annotation.User", models.SET_NULL, null=True, related_name="+")
     key = models.UUIDField(default=uuid.uuid4, unique=True)
     title = models.TextField()
     file_count = models.PositiveIntegerField()
@@ -40,6 +45,12 @@ class Upload(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def target(self) -> Batch:
+        if self.batch is None:
+            raise NotFound("This upload is not an import into a batch.")
+        return self.batch
 
     @property
     def folder(self) -> str:

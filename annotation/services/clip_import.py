@@ -56,15 +56,21 @@ def import_clips(
         if manifest.clips and not dry_run:
             batch = target.apply(actor)
         with audited(actor, "clips.imported", batch, report):
-            _Importer(batch, AudioIntake(bundle, dry_run), report).run(manifest, progress)
+            ClipImporter(batch, AudioIntake(bundle, dry_run), report).run(manifest, progress)
     return batch, report
 
 
 @dataclass
-class _Importer:
+class ClipImporter:
+    """Checks no permission: that is for the service that uses it."""
+
     batch: Batch
     intake: AudioIntake
     report: ImportReport
+    # Prompts that are stored already, by clip id.
+    prompts: Mapping[str, Audio | None] = field(default_factory=dict)
+    # Follows the refusal of a row that would change a clip.
+    advice: str = ""
     accepted: set[str] = field(default_factory=set)
     refused: set[str] = field(default_factory=set)
 
@@ -114,7 +120,7 @@ class _Importer:
     ) -> Clip | None:
         """The clip to write, or None if it is there already."""
         reply = _usable(row.audio, audio, row.checksums.get("audio"))
-        prompt = None
+        prompt = self.prompts.get(row.id)
         if row.prompt_audio:
             prompt = _usable(row.prompt_audio, audio, row.checksums.get("prompt_audio"))
         if present and present.audio_id:
@@ -143,7 +149,8 @@ class _Importer:
             "context": any(present.context.get(k) != text for k, text in row.context.items()),
         }
         if what := " and ".join(name for name, differs in differences.items() if differs):
-            raise Conflict(f"the batch already has a clip '{row.id}', with other {what}")
+            cause = f"the batch already has a clip '{row.id}', with other {what}"
+            raise Conflict(f"{cause}: {self.advice}" if self.advice else cause)
         if names := [k for k, text in row.metadata.items() if present.metadata.get(k) != text]:
             note = f"clip '{row.id}' is there already, and keeps its own {', '.join(names)}"
             self.report.warnings.append(Problem(row.row, note, row.file))

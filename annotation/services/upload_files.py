@@ -2,10 +2,11 @@
 
 import json
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from tempfile import TemporaryFile
+from typing import Any
 
 from django.conf import settings
 from django.core.files import File
@@ -31,10 +32,24 @@ def begin_upload(actor: Actor, batch: Batch, files: list[ListedFile], holds: str
     require_role(actor, Role.ADMIN)
     if holds not in Upload.Holds.values:
         raise Refusal("Say whether the files hold clips or ratings.")
+    return _begin(Upload(batch=batch, holds=holds, sender=actor), files)
+
+
+def begin_own_upload(actor: Actor, files: list[ListedFile], options: dict[str, Any]) -> Upload:
+    """An upload for no batch, which the Import tab cannot use."""
+    require_role(actor, Role.RESEARCHER)
+    return _begin(Upload(sender=actor, options=options), files)
+
+
+def require_access(actor: Actor, upload: Upload) -> None:
+    is_own = upload.batch_id is None and upload.sender == actor
+    require_role(actor, Role.RESEARCHER if is_own else Role.ADMIN)
+
+
+def _begin(upload: Upload, files: list[ListedFile]) -> Upload:
     files = checked_files(files)
-    size = sum(file.size for file in files)
-    upload = Upload(batch=batch, title=title_of(files), file_count=len(files), size=size)
-    upload.holds = holds
+    upload.title, upload.file_count = title_of(files), len(files)
+    upload.size = sum(file.size for file in files)
     default_storage.save(upload.file_list_name, ContentFile(json.dumps(files).encode()))
     upload.save()
     return upload
@@ -42,7 +57,7 @@ def begin_upload(actor: Actor, batch: Batch, files: list[ListedFile], holds: str
 
 def receive_part(actor: Actor, upload: Upload, number: int, part: File[bytes]) -> None:
     """A part that is sent again is kept once."""
-    require_role(actor, Role.ADMIN)
+    require_access(actor, upload)
     if number >= upload.part_count:
         raise Refusal(f"The upload has no part {number}.")
     if part.size != (expected := upload.size_of_part(number)):
@@ -63,10 +78,30 @@ def receive_part(actor: Actor, upload: Upload, number: int, part: File[bytes]) -
 
 
 def receive_whole_file(actor: Actor, batch: Batch, file: File[bytes], holds: str) -> Upload:
-    upload = begin_upload(actor, batch, [ListedFile(file.name or "upload", file.size)], holds)
-    for number in range(upload.part_count):
-        receive_part(actor, upload, number, ContentFile(file.read(upload.size_of_part(number))))
+    upload = begin_upload(actor, batch, listed([file]), holds)
+    receive_files(actor, upload, [file])
     return upload
+
+
+def listed(files: Sequence[File[bytes]]) -> list[ListedFile]:
+    return [ListedFile(file.name or "upload", file.size) for file in files]
+
+
+def receive_files(actor: Actor, upload: Upload, files: Sequence[File[bytes]]) -> None:
+    """Cuts files that came in one request into the upload's parts."""
+    blocks = (block for file in files for block in file.chunks())
+    held = bytearray()
+    for number in range(upload.part_count):
+        size = upload.size_of_part(number)
+        while len(held) < size:
+            held += next(blocks)
+        receive_part(actor, upload, number, ContentFile(bytes(held[:size])))
+        del held[:size]
+
+
+def require_whole(upload: Upload) -> None:
+    if missing := upload.part_count - upload.parts.count():
+        raise Conflict(f"{missing:,} of the upload's {upload.part_count:,} parts have not arrived.")
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from annotation.services.batches import BatchRequest
 from annotation.services.clip_import import import_clips
 from annotation.services.import_report import ImportReport
 from annotation.services.rating_import import import_ratings
-from annotation.services.upload_files import UNFINISHED, opened_upload, remove_parts
+from annotation.services.upload_files import UNFINISHED, opened_upload, remove_parts, require_whole
 from annotation.services.upload_reports import store_report
 
 OPTIONS = ("anonymous_raters", "simulated", "create_clips")
@@ -48,8 +48,7 @@ def request_preview(
     is_busy = upload.job is not None and upload.job.state in UNFINISHED
     if upload.stage == Stage.DONE or (upload.stage == Stage.IMPORT and is_busy):
         raise Conflict("This upload has been confirmed already.")
-    if missing := upload.part_count - upload.parts.count():
-        raise Conflict(f"{missing:,} of the upload's {upload.part_count:,} parts have not arrived.")
+    require_whole(upload)
     if holds != upload.holds:
         mapping, upload.layout = {}, {}
     mapped_columns(upload.layout.get("columns", ()), mapping)
@@ -57,7 +56,7 @@ def request_preview(
     upload.holds, upload.mapping = holds, dict(mapping)
     upload.options = {name: bool(options.get(name)) for name in OPTIONS}
     upload.revision += 1
-    _start(actor, upload, Stage.PREVIEW, f"Preview {upload} for {upload.batch}")
+    _start(actor, upload, Stage.PREVIEW, f"Preview {upload} for {upload.target}")
 
 
 @transaction.atomic
@@ -71,8 +70,8 @@ def confirm_upload(actor: Actor, upload: Upload, revision: int) -> None:
         return
     if not upload.report.get("adds"):
         raise Conflict("There is no finished preview with anything to import.")
-    record_event(actor, "upload.confirmed", upload.batch, upload=upload.title, **upload.options)
-    _start(actor, upload, Stage.IMPORT, f"Import {upload} into {upload.batch}")
+    record_event(actor, "upload.confirmed", upload.target, upload=upload.title, **upload.options)
+    _start(actor, upload, Stage.IMPORT, f"Import {upload} into {upload.target}")
 
 
 def _locked(upload: Upload) -> Upload:
@@ -95,7 +94,7 @@ def run_preview(actor: Actor, progress: Progress, *, upload_id: int, revision: i
         _publish(upload, progress, layout=asdict(refusal.layout))
         raise
     _publish(upload, progress, layout=asdict(report.layout), report=store_report(upload, report))
-    return Outcome(report.summary, ("annotation.batch", upload.batch_id))
+    return Outcome(report.summary, ("annotation.batch", upload.target.pk))
 
 
 def run_import(actor: Actor, progress: Progress, *, upload_id: int, revision: int) -> Outcome:
@@ -106,7 +105,7 @@ def run_import(actor: Actor, progress: Progress, *, upload_id: int, revision: in
         _publish(upload, progress, stage=Stage.DONE, report=upload.report)
     remove_parts(upload)
     summary, problems, warnings = (upload.report[k] for k in ("summary", "problems", "warnings"))
-    return Outcome(summary, ("annotation.batch", upload.batch_id), problems, warnings)
+    return Outcome(summary, ("annotation.batch", upload.target.pk), problems, warnings)
 
 
 def _wanted(upload_id: int, revision: int) -> Upload:
@@ -116,7 +115,7 @@ def _wanted(upload_id: int, revision: int) -> Upload:
 
 
 def _read(actor: Actor, upload: Upload, progress: Progress, *, dry_run: bool) -> ImportReport:
-    target = BatchRequest(upload.batch.name)
+    target = BatchRequest(upload.target.name)
     options = {**upload.options, "mapping": upload.mapping, "dry_run": dry_run}
     with opened_upload(upload, progress) as bundle:
         if upload.holds == Upload.Holds.RATINGS:

@@ -1,3 +1,3 @@
-from judges.admin import judges, leaderboards
+from judges.admin import benchmarks, judges, leaderboards, systems
 
-__all__ = ["judges", "leaderboards"]
+__all__ = ["benchmarks", "judges", "leaderboards", "systems"]

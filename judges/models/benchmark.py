@@ -12,6 +12,7 @@ class Benchmark(models.Model):
     rubric = models.ForeignKey(Rubric, models.PROTECT, related_name="benchmarks")
     description = models.TextField(blank=True)
     model_written = models.BooleanField(default=False)
+    builtin = models.BooleanField("built in", default=False)
     content_hash = models.CharField(max_length=64)
     # Holds every system's clips. It is made with the first of them.
     batch = models.OneToOneField(

@@ -1,4 +1,4 @@
-// The Import tab: choosing files and folders, and showing how far they have been sent.
+// An upload form: choosing files and folders, and showing how far they have been sent.
 
 import { Sending } from "./upload-sending.js";
 
@@ -6,6 +6,7 @@ const byId = (id) => document.getElementById(id);
 const [form, drop, chosen, trouble, send, clear, meter] = [
   "upload", "drop", "chosen", "trouble", "send", "clear", "sending",
 ].map(byId);
+const sendLabel = send.textContent;
 const files = new Map();
 let sending = null;
 let isBusy = false;
@@ -38,7 +39,7 @@ function startOver() {
   chosen.classList.toggle("filled", files.size > 0);
   clear.hidden = !files.size;
   meter.hidden = true;
-  send.textContent = "Upload and preview";
+  send.textContent = sendLabel;
   say("");
   setBusy(false);
 }
@@ -93,8 +94,10 @@ async function addDropped(transfer) {
 }
 
 async function upload() {
-  const fields = { batch: form.dataset.batch, holds: form.elements.holds.value };
-  sending ??= new Sending(form.dataset.begin, fields, files);
+  const fields = Object.fromEntries([...new FormData(form)].filter(([name]) => name !== "csrfmiddlewaretoken"));
+  if (JSON.stringify(fields) !== JSON.stringify(sending?.fields)) {
+    sending = new Sending(form.dataset.begin, fields, files);
+  }
   const total = totalBytes();
   const showProgress = (sent) => {
     meter.firstElementChild.value = total ? sent / total : 1;
@@ -143,7 +146,6 @@ clear.addEventListener("click", () => {
   files.clear();
   startOver();
 });
-form.addEventListener("change", (event) => event.target.name === "holds" && startOver());
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   upload();

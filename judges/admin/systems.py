@@ -1,0 +1,41 @@
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from annotation.admin.kit import Page, PanelAdmin, show
+from annotation.admin.site import site
+from annotation.models import Role
+from judges.models import Benchmark, System
+from judges.selectors.benchmarks import clips_of, coverage_of
+
+
+def row_url(system: System) -> str:
+    board = reverse("admin:judges_leaderboardfigures_board", args=[system.batch_id])
+    return f"{board}?{urlencode({'system': system.label})}#own-row"
+
+
+def detail(request: HttpRequest, system: System) -> HttpResponse:
+    benchmark = Benchmark.objects.filter(batch=system.batch).first()
+    if benchmark is None:
+        return redirect(row_url(system))
+    same = {"name": system.name, "version": system.version, "kind": system.kind}
+    if clips_of(benchmark, system.label).filter(metadata__source="human").exists():
+        same["human"] = "on"
+    return show(
+        request,
+        "benchmarks/system.html",
+        system,
+        benchmark=benchmark,
+        coverage=coverage_of(benchmark, system.label),
+        row_url=row_url(system),
+        same=urlencode(same),
+    )
+
+
+@admin.register(System, site=site)
+class SystemAdmin(PanelAdmin):
+    list_display = ["label", "kind", "batch", "created_at"]
+    list_select_related = ["batch"]
+    pages = [Page("<int:pk>/", "change", detail, Role.RESEARCHER)]

@@ -1,0 +1,82 @@
+from typing import Any
+
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from annotation.models.names import MAX_NAME_LENGTH
+from judges.models import Benchmark, BenchmarkItem, System
+from judges.selectors.benchmarks import coverage_of
+
+
+class BenchmarkSerializer(serializers.ModelSerializer[Benchmark]):
+    rubric = serializers.CharField(source="rubric.key")
+    rubric_version = serializers.IntegerField(source="rubric.version")
+    batch = serializers.CharField(source="batch.name", allow_null=True)
+    scenario_count = serializers.IntegerField()
+    query_count = serializers.IntegerField(help_text="Scenarios with a recorded query.")
+
+    class Meta:
+        model = Benchmark
+        fields = [
+            *("name", "version", "rubric", "rubric_version", "description", "model_written"),
+            *("scenario_count", "query_count", "batch", "content_hash", "created_at"),
+        ]
+
+
+class ScenarioSerializer(serializers.ModelSerializer[BenchmarkItem]):
+    id = serializers.CharField(source="key")
+
+    class Meta:
+        model = BenchmarkItem
+        fields = ["id", "scenario", "style", "language", "category", "context", "metadata"]
+
+
+class BenchmarkInFull(BenchmarkSerializer):
+    scenarios = ScenarioSerializer(source="items", many=True)
+
+    class Meta(BenchmarkSerializer.Meta):
+        fields = [*BenchmarkSerializer.Meta.fields, "scenarios"]
+
+
+class CoverageSerializer(serializers.Serializer[Any]):
+    expected = serializers.IntegerField()
+    answered = serializers.IntegerField()
+    missing = serializers.ListField(child=serializers.CharField())
+    lacks_too_many = serializers.BooleanField(help_text="If so, it has no rank.")
+
+
+class SystemSerializer(serializers.ModelSerializer[System]):
+    coverage = serializers.SerializerMethodField()
+
+    class Meta:
+        model = System
+        fields = ["label", "name", "version", "kind", "created_at", "coverage"]
+
+    @extend_schema_field(CoverageSerializer)
+    def get_coverage(self, system: System) -> Any:
+        return CoverageSerializer(coverage_of(system.batch.benchmark, system.label)).data
+
+
+@extend_schema_field(OpenApiTypes.BINARY)
+class SentFile(serializers.FileField):
+    pass
+
+
+class WithFiles(serializers.Serializer[None]):
+    name = serializers.CharField(max_length=MAX_NAME_LENGTH)
+    files = serializers.ListField(
+        child=SentFile(allow_empty_file=True), min_length=1, help_text="A zip, or up to 100 files."
+    )
+
+
+class NewBenchmark(WithFiles):
+    rubric = serializers.CharField(required=False, help_text="Needed for a new benchmark.")
+    description = serializers.CharField(required=False)
+    model_written = serializers.BooleanField(required=False, allow_null=True)
+
+
+class NewSystem(WithFiles):
+    version = serializers.CharField(default="1")
+    kind = serializers.ChoiceField(System.Kind.values)
+    human = serializers.BooleanField(default=False, help_text="It is human speech.")

@@ -1,0 +1,97 @@
+"""Benchmarks and their systems. `{benchmark}` is `NAME` or `NAME@2`."""
+
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import TooManyFilesSent
+from django.db.models import QuerySet
+from django.http import FileResponse
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.access import IsResearcher, user_of, validated
+from annotation.api.releases import accepted
+from annotation.api.results import JobSerializer
+from annotation.errors import Refusal
+from judges.admin.benchmarks import zip_response
+from judges.api import benchmark_shapes as shapes
+from judges.api.judges import ResearcherView
+from judges.models import Benchmark, System
+from judges.selectors.benchmarks import counted_benchmarks, get_benchmark, systems_of
+from judges.services.benchmark_uploads import benchmark_order, send_order, system_order
+
+
+def _sent(shape: type[shapes.WithFiles], request: Request) -> tuple[list[Any], dict[str, Any]]:
+    try:
+        asked = validated(shape, request)
+    except TooManyFilesSent as error:
+        most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
+        raise Refusal(f"A request holds at most {most} files: send them as one zip.") from error
+    return asked.pop("files"), asked
+
+
+class BenchmarkList(generics.ListAPIView[Benchmark]):
+    """Every version of every benchmark."""
+
+    permission_classes = [IsResearcher]
+    parser_classes = [MultiPartParser]
+    queryset = counted_benchmarks()
+    serializer_class = shapes.BenchmarkSerializer
+
+    @extend_schema(request=shapes.NewBenchmark, responses={202: JobSerializer})
+    def post(self, request: Request) -> Response:
+        """Start the job that adds a benchmark, or its next version."""
+        actor, (files, asked) = user_of(request), _sent(shapes.NewBenchmark, request)
+        return accepted(send_order(actor, benchmark_order(actor, **asked), files))
+
+
+class BenchmarkDetail(ResearcherView):
+    @extend_schema(responses=shapes.BenchmarkInFull)
+    def get(self, request: Request, benchmark: str) -> Response:
+        """One version, with all its scenarios."""
+        return Response(shapes.BenchmarkInFull(get_benchmark(benchmark)).data)
+
+
+class BenchmarkDownload(ResearcherView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        # A client may accept only application/zip, which no renderer offers.
+        return super().perform_content_negotiation(request, force=True)
+
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    def get(self, request: Request, benchmark: str) -> FileResponse:
+        """The scenarios as CSV and JSON Lines, with any recordings of their queries."""
+        return zip_response(get_benchmark(benchmark))
+
+
+class SystemList(generics.ListAPIView[System]):
+    """The systems, each with the scenarios that it is missing."""
+
+    permission_classes = [IsResearcher]
+    parser_classes = [MultiPartParser]
+    queryset = System.objects.none()
+    serializer_class = shapes.SystemSerializer
+
+    def get_queryset(self) -> QuerySet[System]:
+        benchmark = get_benchmark(self.kwargs["benchmark"])
+        return systems_of(benchmark).select_related("batch__benchmark")
+
+    @extend_schema(request=shapes.NewSystem, responses={202: JobSerializer})
+    def post(self, request: Request, benchmark: str) -> Response:
+        """Start the job that adds a system's answers, or those that it still lacks."""
+        actor, (files, asked) = user_of(request), _sent(shapes.NewSystem, request)
+        order = system_order(actor, get_benchmark(benchmark), **asked)
+        return accepted(send_order(actor, order, files))
+
+
+app_name = "benchmarks_api"
+urlpatterns = [
+    path("", BenchmarkList.as_view(), name="benchmarks"),
+    path("<str:benchmark>/", BenchmarkDetail.as_view(), name="benchmark"),
+    path("<str:benchmark>/download/", BenchmarkDownload.as_view(), name="download"),
+    path("<str:benchmark>/systems/", SystemList.as_view(), name="systems"),
+]

@@ -1,0 +1,114 @@
+"""Benchmarks, their scenarios, and what each system lacks."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from django.db.models import Count, QuerySet
+
+from annotation.formats.scenario_rows import LONGEST, Scenario
+from annotation.models import Clip
+from annotation.selectors.lookups import missing
+from annotation.stats.leaderboard.ranking import MOST_LACKING
+from judges.models import Benchmark, BenchmarkItem, System
+
+# Rubrics whose raters must hear the query before the answer.
+HEARD_QUERIES = ("paralinguistic",)
+IDS_NAMED = 5
+
+
+def counted_benchmarks() -> QuerySet[Benchmark]:
+    return (
+        Benchmark.objects.select_related("rubric", "batch")
+        .annotate(scenario_count=Count("items"), query_count=Count("items__prompt_audio"))
+        .order_by("name", "-version")
+    )
+
+
+def get_benchmark(reference: str) -> Benchmark:
+    """`NAME` is the latest version, and `NAME@2` the second."""
+    name, _, version = reference.rpartition("@")
+    benchmark = counted_benchmarks().filter(name=reference).first()
+    if benchmark is None and version.isdecimal() and len(version) < 10:
+        benchmark = counted_benchmarks().filter(name=name, version=int(version)).first()
+    if benchmark is None:
+        raise missing("benchmark", reference, Benchmark.objects.values_list("name", flat=True))
+    return benchmark
+
+
+def scenario_of(item: BenchmarkItem, prompt_audio: str = "") -> Scenario:
+    named = {name: getattr(item, name) for name in LONGEST}
+    return Scenario(
+        item.key, **named, context=item.context, metadata=item.metadata, prompt_audio=prompt_audio
+    )
+
+
+def recording_advice(benchmark: Benchmark) -> str:
+    """What to do before a system can answer, if anything."""
+    if benchmark.rubric.key not in HEARD_QUERIES:
+        return ""
+    keys = list(benchmark.items.filter(prompt_audio=None).values_list("key", flat=True))
+    if not keys:
+        return ""
+    return (
+        f"{benchmark} takes no system yet, because {len(keys):,} of its queries have no recording "
+        f"({some_of(keys)}). Record each script in its style as <id>.wav, beside the downloaded "
+        "table, and add that folder as the next version."
+    )
+
+
+def category_counts(benchmark: Benchmark) -> tuple[list[str], list[tuple[str, list[int]]]]:
+    """The languages, and for each category its number of scenarios in each of them."""
+    counts = Counter(benchmark.items.values_list("category", "language"))
+    languages = sorted({language for _, language in counts})
+    categories = sorted({category for category, _ in counts})
+    return languages, [(c, [counts[c, language] for language in languages]) for c in categories]
+
+
+def some_of(keys: list[str]) -> str:
+    rest = len(keys) - IDS_NAMED
+    return ", ".join(keys[:IDS_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+@dataclass(frozen=True)
+class Coverage:
+    expected: int
+    missing: list[str]
+
+    @property
+    def answered(self) -> int:
+        return self.expected - len(self.missing)
+
+    @property
+    def lacks_too_many(self) -> bool:
+        return len(self.missing) / self.expected > MOST_LACKING
+
+    @property
+    def summary(self) -> str:
+        if not self.missing:
+            return f"All {self.expected:,} scenarios are answered."
+        text = f"Missing {len(self.missing):,} of {self.expected:,}: {some_of(self.missing)}."
+        if self.lacks_too_many:
+            return f"{text} It will be unranked while it lacks over {MOST_LACKING:.0%}."
+        return text
+
+
+def clip_id(label: str, key: str) -> str:
+    return f"{label}/{key}"
+
+
+def clips_of(benchmark: Benchmark, label: str) -> QuerySet[Clip]:
+    return Clip.objects.filter(batch_id=benchmark.batch_id or 0, metadata__system=label)
+
+
+def coverage_of(benchmark: Benchmark, label: str, also: frozenset[str] = frozenset()) -> Coverage:
+    """A dropped clip is lacking too. `also` are the ids of clips that a dry run would add."""
+    states = dict(
+        clips_of(benchmark, label).exclude(audio=None).values_list("external_id", "state")
+    )
+    present = {each for each in (*states, *also) if states.get(each) != Clip.State.DROPPED}
+    keys = list(benchmark.items.values_list("key", flat=True))
+    return Coverage(len(keys), [key for key in keys if clip_id(label, key) not in present])
+
+
+def systems_of(benchmark: Benchmark) -> QuerySet[System]:
+    return System.objects.filter(batch_id=benchmark.batch_id or 0)
