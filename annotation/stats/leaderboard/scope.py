@@ -100,14 +100,16 @@ def scope_of(
 
 def _match(clips: pd.DataFrame, expected: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Gives each clip its `slot`: the position of the answer that it is, or -1."""
-    expected = expected.reindex(columns=["scenario", "style", *FACETS]).drop_duplicates()
+    expected = expected.reindex(columns=["scenario", "style", *FACETS])
     if expected.empty:
         return clips.assign(slot=-1), expected
     key = ["scenario", "style"]
+    expected = expected.sort_values(list(FACETS), ascending=False)
+    expected = expected[~expected.duplicated(key) | (expected["language"] != "")]
+    expected = expected.drop_duplicates([*key, "language"])
     # One scenario's name may serve in several languages.
-    for facet in FACETS:
-        if expected.duplicated(key).any():
-            key.append(facet)
+    if expected.duplicated(key).any():
+        key.append("language")
     slot = pd.MultiIndex.from_frame(expected[key]).get_indexer(pd.MultiIndex.from_frame(clips[key]))
     known = {f: np.where(slot >= 0, expected[f].to_numpy()[slot], "") for f in FACETS}
     filled = {f: clips[f].where(known[f] == "", known[f]) for f in FACETS}
