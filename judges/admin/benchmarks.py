@@ -21,7 +21,7 @@ def detail(request: HttpRequest, benchmark: Benchmark) -> HttpResponse:
     languages, categories = benchmarks.category_counts(benchmark)
     scenarios = Paginator(benchmark.items.all(), SCENARIOS_A_PAGE)
     systems = [
-        (system, benchmarks.coverage_of(benchmark, system.label), row_url(system))
+        (system, benchmarks.coverage_of(benchmark, system.label), row_url(system, benchmark))
         for system in benchmarks.systems_of(benchmark)
     ]
     return show(

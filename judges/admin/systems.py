@@ -8,12 +8,13 @@ from annotation.admin.kit import Page, PanelAdmin, show
 from annotation.admin.site import site
 from annotation.models import Role
 from judges.models import Benchmark, System
-from judges.selectors.benchmarks import clips_of, coverage_of
+from judges.selectors.benchmarks import clips_of, coverage_of, is_only_judged, unfinished_scorings
 
 
-def row_url(system: System) -> str:
+def row_url(system: System, benchmark: Benchmark | None = None) -> str:
     board = reverse("admin:judges_leaderboardfigures_board", args=[system.batch_id])
-    return f"{board}?{urlencode({'system': system.label})}#own-row"
+    source = {"source": "judge"} if benchmark and is_only_judged(benchmark, system) else {}
+    return f"{board}?{urlencode({**source, 'system': system.label})}#own-row"
 
 
 def detail(request: HttpRequest, system: System) -> HttpResponse:
@@ -29,7 +30,8 @@ def detail(request: HttpRequest, system: System) -> HttpResponse:
         system,
         benchmark=benchmark,
         coverage=coverage_of(benchmark, system.label),
-        row_url=row_url(system),
+        row_url=row_url(system, benchmark),
+        scoring=unfinished_scorings(system).first(),
         same=urlencode(same),
     )
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from django.db.models import Count, QuerySet
 
 from annotation.formats.scenario_rows import LONGEST, Scenario
-from annotation.models import Clip
+from annotation.models import Clip, Job, Purpose, Rating
 from annotation.selectors.lookups import missing
 from annotation.stats.leaderboard.ranking import MOST_LACKING
 from judges.models import Benchmark, BenchmarkItem, System
+from judges.selectors.judges import active_judge
 
 # Rubrics whose raters must hear the query before the answer.
 HEARD_QUERIES = ("paralinguistic",)
@@ -101,14 +102,26 @@ def clips_of(benchmark: Benchmark, label: str) -> QuerySet[Clip]:
 
 
 def coverage_of(benchmark: Benchmark, label: str, also: frozenset[str] = frozenset()) -> Coverage:
-    """A dropped clip is lacking too. `also` are the ids of clips that a dry run would add."""
-    states = dict(
-        clips_of(benchmark, label).exclude(audio=None).values_list("external_id", "state")
-    )
-    present = {each for each in (*states, *also) if states.get(each) != Clip.State.DROPPED}
+    """A dropped or gold clip is lacking too. `also` are the clips that a dry run would add."""
+    clips = clips_of(benchmark, label).exclude(audio=None).values_list("external_id", flat=True)
+    present = set(clips.filter(purpose=Purpose.REGULAR).exclude(state=Clip.State.DROPPED))
+    present |= also.difference(clips) if also else set()
     keys = list(benchmark.items.values_list("key", flat=True))
     return Coverage(len(keys), [key for key in keys if clip_id(label, key) not in present])
 
 
 def systems_of(benchmark: Benchmark) -> QuerySet[System]:
     return System.objects.filter(batch_id=benchmark.batch_id or 0)
+
+
+def is_only_judged(benchmark: Benchmark, system: System) -> bool:
+    """The active judge has scored it, and no person has yet."""
+    judge, clips = active_judge(benchmark.rubric.key), clips_of(benchmark, system.label)
+    if judge is None or Rating.objects.counted().filter(clip__in=clips).exists():
+        return False
+    return judge.predictions.filter(clip__in=clips).exists()
+
+
+def unfinished_scorings(system: System) -> QuerySet[Job]:
+    unfinished = Job.objects.filter(kind="score", state__in=(Job.State.QUEUED, Job.State.RUNNING))
+    return unfinished.filter(arguments__batch_id=system.batch_id)

@@ -4,7 +4,7 @@ from annotation.errors import Refusal
 from annotation.models import Job
 from annotation.services.access import Actor
 from judges.models import Benchmark, Prediction, System
-from judges.selectors.benchmarks import clips_of
+from judges.selectors.benchmarks import clips_of, unfinished_scorings
 from judges.selectors.judges import active_judge
 from judges.services.scoring import is_metered, start_scoring
 
@@ -19,11 +19,8 @@ def queue_scoring(actor: Actor, benchmark: Benchmark, system: System) -> tuple[J
         return None, ""
     if is_metered(judge.asked_for):
         return None, f"{judge} sends paid requests, so start its scoring yourself."
-    waiting = Job.objects.filter(
-        kind="score",
-        state=Job.State.QUEUED,
-        arguments__judge_id=judge.pk,
-        arguments__batch_id=system.batch_id,
+    waiting = unfinished_scorings(system).filter(
+        state=Job.State.QUEUED, arguments__judge_id=judge.pk
     )
     try:
         job = waiting.first() or start_scoring(actor, judge, system.batch)
