@@ -10,5 +10,6 @@ urlpatterns = [
     path("api/v1/", include("annotation.api.urls")),
     path("api/v1/benchmarks/", include("judges.api.benchmarks")),
     path("api/v1/judges/", include("judges.api.urls")),
+    path("api/v1/leaderboards/", include("judges.api.leaderboards")),
     path("admin/", site.urls),
 ]

@@ -17,9 +17,18 @@ from annotation.services.rating_import import store_ratings
 from annotation.services.releases import freeze_release
 from annotation.services.users import add_user, random_password
 from judges.demo.simulation import simulate_answers
+from judges.models import System
 
 CLIPS = Path(judges.demo.__file__).parent / "clips"
-RUBRICS = ("archetype", "realism")
+RUBRICS = ("archetype", "realism", "paralinguistic")
+# What a load claimed if its audit entry does not say.
+FIRST_RUBRICS = ("archetype", "realism")
+SYSTEM_KINDS = {
+    "demo-clear": System.Kind.TOPLINE,
+    "demo-attentive": System.Kind.TOPLINE,
+    "demo-flat": System.Kind.BASELINE,
+    "demo-text-only": System.Kind.BASELINE,
+}
 SIMULATED_RATERS = 3
 # One clip in this many lacks its last rating, for the visitor to give.
 LEFT_OPEN_EVERY = 5
@@ -34,19 +43,21 @@ def load_demo(progress: Progress) -> dict[str, str]:
 
 def _claim_names() -> None:
     """Simulated ratings and printed passwords must never reach somebody's own study."""
-    if Event.objects.filter(action="demo.loaded").exists():
+    loads = Event.objects.filter(action="demo.loaded").values_list("details", flat=True)
+    claimed = {key for load in loads for key in load.get("rubrics", FIRST_RUBRICS)}
+    if claimed.issuperset(RUBRICS):
         return
-    batch_names = [f"demo-{key}" for key in RUBRICS]
+    accounts = [] if claimed else [f"demo-{role}" for role in Role.values]
     taken = [
-        *Batch.objects.filter(name__in=batch_names),
-        *User.objects.filter(username__in=[f"demo-{role}" for role in Role.values]),
+        *Batch.objects.filter(name__in=[f"demo-{key}" for key in RUBRICS if key not in claimed]),
+        *User.objects.filter(username__in=accounts),
     ]
     if taken:
         raise Conflict(
             f"The demo needs the name '{taken[0]}', which is in use. "
             "Give it a folder of its own with EVALBENCH_DATA_DIR."
         )
-    record_event(None, "demo.loaded")
+    record_event(None, "demo.loaded", rubrics=RUBRICS)
 
 
 def _load_batch(key: str, progress: Progress) -> Batch:
@@ -60,6 +71,9 @@ def _load_batch(key: str, progress: Progress) -> Batch:
             name = f"simulated-{rater + 1}"
             rows.append(RatingRow(number, "", clip.external_id, name, answers, simulated=True))
     store_ratings(batch, RatingsFile(rows), ImportReport())
+    for label in set(batch.clips.values_list("metadata__system", flat=True)) - {None}:
+        kind = SYSTEM_KINDS.get(label, System.Kind.OPEN)
+        batch.systems.get_or_create(label=label, name=label, version="1", defaults={"kind": kind})
     if batch.state == Batch.State.DRAFT:
         set_batch_state(None, batch, Batch.State.OPEN)
     if not Release.objects.filter(name=f"{batch}-v1").exists():

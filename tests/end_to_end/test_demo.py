@@ -23,6 +23,14 @@ def test_the_demo_serves_marked_data_and_loads_again_without_doubling(tmp_path):
     for batch, ratings in (("demo-archetype", 268), ("demo-realism", 179)):
         report = json.loads(evalbench.run("agreement", "--batch", batch, "--json").stdout)
         assert (report["simulated"], report["ratings"]) == (True, ratings)
+    for batch, best in (
+        ("demo-archetype", "demo-clear"),
+        ("demo-paralinguistic", "demo-attentive"),
+    ):
+        board = json.loads(evalbench.run("leaderboard", "--batch", batch, "--json").stdout)
+        first = board["systems"][0]
+        assert (board["simulated"], first["system"], first["kind"]) == (True, best, "topline")
+    assert board["columns"]["categories"] == ["age", "emotion", "gender", "sarcasm"]
 
     offline = Installation(tmp_path, HF_HUB_OFFLINE="1", HF_HOME=str(tmp_path / "no-models"))
     train = ("train_judge", "j", "--release", "demo-archetype-v1", "--kind", "probe")
