@@ -13,7 +13,7 @@ from annotation.formats.scenario_names import QUERY_MARK
 from annotation.formats.scenario_rows import Scenario
 from annotation.formats.scenario_sets import ABOUT_FILE, TABLE_STEM
 
-MODEL_WRITTEN = "These scenarios are model-written. They are not those of any paper."
+MODEL_WRITTEN = "These scenarios are model-written."
 
 
 @dataclass(frozen=True)

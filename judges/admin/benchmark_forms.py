@@ -22,7 +22,12 @@ class BenchmarkForm(FilesForm):
         max_length=MAX_NAME_LENGTH, help_text="A known name makes that benchmark's next version."
     )
     rubric = forms.ChoiceField(required=False)
-    description = forms.CharField(required=False, empty_value=None, widget=forms.Textarea)
+    description = forms.CharField(
+        required=False,
+        empty_value=None,
+        widget=forms.Textarea,
+        help_text="Left empty, it is kept from the download or last version.",
+    )
     model_written = forms.TypedChoiceField(
         label="Who wrote the scenarios",
         choices=[

@@ -36,7 +36,10 @@ class AddedBenchmark:
     def summary(self) -> str:
         if not self.is_new:
             return f"{self.benchmark} says the same, so there is no new version."
-        return f"Added {self.benchmark}, with {self.benchmark.items.count():,} scenario(s)."
+        items = self.benchmark.items
+        text = f"Added {self.benchmark}, with {items.count():,} scenario(s)."
+        spoken = items.exclude(prompt_audio=None).count()
+        return f"{text} Queries recorded: {spoken:,}." if spoken else text
 
 
 def add_benchmark(

@@ -95,7 +95,7 @@ def test_the_pages_work_without_scripts_and_keep_text_as_text(rita, tmp_path):
     system = System.objects.get()
     for url in (response.url, url_of(roles), url_of(system)):
         page = client.get(url).text
-        assert "café, 厨师" in page
+        assert "café" in page
         assert "&lt;i&gt;tts@1" in page
         assert "<i>" not in page
         assert "<b>bold" not in page

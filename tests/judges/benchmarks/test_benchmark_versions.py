@@ -66,7 +66,8 @@ def test_only_changed_content_makes_a_version(tmp_path):
 def test_a_download_is_added_again_unchanged_with_its_label_and_queries(command, tmp_path):
     make_benchmark(tmp_path, model_written=True, description="Three roles.")
     recordings = write_files(tmp_path / "spoken", {"007.wav": 1, "CAFE\u0301.WAV": 2})
-    assert command("add_benchmark", "roles", recordings) == "Added roles v2, with 3 scenario(s).\n"
+    said = command("add_benchmark", "roles", recordings)
+    assert said == "Added roles v2, with 3 scenario(s). Queries recorded: 2.\n"
     folder = unpacked(command, "roles", tmp_path / "out")
     assert (folder / "queries/café.query.wav").read_bytes() == sound(2)
     assert "model-written" in (folder / "README.txt").read_text()
