@@ -40,7 +40,8 @@ def leaderboard(
     scope = scope_of(entries, language, category, unseen=combined, sampled=combined)
     columns = {name: [d.key for d in shown if d.type == kind] for name, kind in SECTIONS.items()}
     columns |= {name: scope.values(facet) for name, facet in BREAKDOWNS.items()}
-    systems, comparisons = [], []
+    systems: list[Row] = []
+    comparisons: list[Row] = []
     if scope.systems:
         systems, comparisons = _standings(scope, source, dimension, columns, seed)
     by_scenario = (scope.clips["scenario"] != "").any() or scope.expected is not None

@@ -37,7 +37,7 @@ def both_styles(scope: Scope, scores: list[Scores], good: float) -> list[dict[st
     good -= ROUNDING
     means, counts = side_means(clip_means(scores))
     reached = np.any([each.scored for each in scores], axis=0) | scope.clips["broken"].to_numpy()
-    complete = ~sides["missing"].to_numpy(bool).reshape(-1, 2).any(axis=1)
+    complete = ~np.asarray(sides["missing"].to_numpy(bool).reshape(-1, 2).any(axis=1))
     scored = complete & (by_side(np.ones(len(side)), reached) > 0).all(axis=1)
     value = np.where(scored, (means >= good).all(axis=1), np.nan)
 
@@ -65,7 +65,7 @@ def both_styles(scope: Scope, scores: list[Scores], good: float) -> list[dict[st
     rows = Rows(
         pd.factorize(pairs["scenario"])[0], pair, rater[first], scope.rows.fixed[rated][first]
     )
-    handled = Scores(value, scored, np.isfinite(means).all(axis=1), share, pull, control)
+    handled = Scores(value, scored, np.isfinite(means.sum(axis=1)), share, pull, control)
     system = pairs["place"].to_numpy(int)
     return _with_missing(handled, rows, system, complete, len(scope.systems)).as_json()
 

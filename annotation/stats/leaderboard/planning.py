@@ -60,7 +60,9 @@ def plan_sample(
         least = (scale.surprise / units) ** 2
         return np.sqrt(t_quantile(units - 1) ** 2 * np.maximum(left, least) + by_raters)
 
-    smallest = math.ceil(SMALLEST_SAMPLE * clips_per_unit)
+    # A balanced mean gets the judge's help only in categories with a sample of their own.
+    strata = len(scope.values("category")) if scope.balanced else 1
+    smallest = math.ceil(SMALLEST_SAMPLE * clips_per_unit * strata)
     options = np.arange(min(smallest, size), size + 1)
     enough = options[expected(options, squared) <= half_width]
     clips = int(enough[0]) if len(enough) else size
@@ -75,7 +77,7 @@ def plan_sample(
         clips_per_system=clips,
         people_only_clips_per_system=int(alone[0] if len(alone) else options[-1]),
         half_width=reached,
-        reachable=bool(len(enough)) and size >= smallest,
+        reachable=bool(len(enough)) and size >= SMALLEST_SAMPLE * clips_per_unit,
         basis=basis,
     )
 

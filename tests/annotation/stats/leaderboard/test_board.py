@@ -106,6 +106,15 @@ def test_extra_clips_of_an_easy_scenario_add_no_coverage():
     assert (row["coverage"], row["worst_case"]) == pytest.approx((0.5, 3))
 
 
+def test_a_scenario_counts_once_in_each_language():
+    clips = system("a", [5, 5], language="en") + system("b", [3, 3])
+    board = people(clips, language="en")
+    assert (board["expected"], [row["missing"] for row in board["systems"]]) == (2, [0, 0])
+    both = system("a", [5, 5], language="en") + system("a", [4, 4], language="zh")
+    board = people(both + system("b", [3, 3], language="zh"))
+    assert (board["expected"], [row["missing"] for row in board["systems"]]) == (4, [0, 2])
+
+
 def test_unrated_clips_do_not_magnify_the_missing_share():
     waiting = [{"scenario": f"s{n}"} for n in range(2, 9)]
     rows = by_system(people([*system("a", [5, 5]), *waiting, {"system": "b", "scenario": "s9"}]))
