@@ -84,5 +84,6 @@ def _on_source(board: dict[str, Any], scope: Scope) -> Iterator[tuple[str, str]]
         yield (
             "few_raters",
             f"With {raters} raters, little is known of how others would rate, which widens the "
-            "intervals. More raters may narrow them faster than more clips.",
+            "intervals. Comparisons may still understate how much tastes differ. More raters may "
+            "help more than more clips.",
         )
