@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import partial
 from threading import Lock
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from annotation.errors import Refusal
 from annotation.progress import Progress
 from judges.ml.encoders.deberta import trim_relative_positions
-from judges.ml.encoders.hub import model_folder, model_identity
+from judges.ml.encoders.pretrained import PretrainedEncoder
 from judges.ml.encoders.runtime import fastest_arithmetic, loading, one_core_per_call
 from judges.ml.encoders.text import FILES
 
@@ -24,18 +24,13 @@ OVERLAP_TOKENS = 16
 _tokenizing = Lock()
 
 
-class EntailmentEncoder:
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    @cached_property
-    def identity(self) -> str:
-        return f"entailment-v{VERSION}:{model_identity(self.name)}"
+class EntailmentEncoder(PretrainedEncoder):
+    method = f"entailment-v{VERSION}"
+    files = FILES
 
     @contextmanager
     def open(self, progress: Progress) -> Iterator[Callable[[str, Sequence[str]], np.ndarray]]:
-        folder = model_folder(self.name, FILES, progress)
-        progress.stage(f"Loading {self.name}")
+        folder = self.fetch(progress)
         from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
         device, dtype = fastest_arithmetic()

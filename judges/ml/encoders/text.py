@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import partial
 from threading import Lock
 from typing import Any
 
 import numpy as np
 
 from annotation.progress import Progress
-from judges.ml.encoders.hub import model_folder, model_identity
+from judges.ml.encoders.pretrained import PretrainedEncoder
 from judges.ml.encoders.runtime import fastest_arithmetic, loading, one_core_per_call
 
 VERSION = 1
@@ -22,18 +22,13 @@ WINDOWS_AT_ONCE = 32
 _tokenizing = Lock()
 
 
-class TextEncoder:
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    @cached_property
-    def identity(self) -> str:
-        return f"text-v{VERSION}:{model_identity(self.name)}"
+class TextEncoder(PretrainedEncoder):
+    method = f"text-v{VERSION}"
+    files = FILES
 
     @contextmanager
     def open(self, progress: Progress) -> Iterator[Callable[[list[str]], np.ndarray]]:
-        folder = model_folder(self.name, FILES, progress)
-        progress.stage(f"Loading {self.name}")
+        folder = self.fetch(progress)
         from transformers import AutoModel, AutoTokenizer
 
         # Float32, so that a text's vector does not depend on the texts in its batch.

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from inspect import signature
 from typing import Any
 
@@ -12,7 +11,7 @@ import numpy as np
 from annotation.errors import Refusal
 from annotation.progress import Progress
 from judges.ml.encoders.base import SAMPLE_RATE, EncodeAudio
-from judges.ml.encoders.hub import model_folder, model_identity
+from judges.ml.encoders.pretrained import PretrainedEncoder
 from judges.ml.encoders.runtime import fastest_arithmetic, loading, one_core_per_call
 
 VERSION = 1
@@ -52,18 +51,13 @@ class Transcript:
         return cls(text, language)
 
 
-class Transcriber:
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    @cached_property
-    def identity(self) -> str:
-        return f"transcript-v{VERSION}:{model_identity(self.name)}"
+class Transcriber(PretrainedEncoder):
+    method = f"transcript-v{VERSION}"
+    files = FILES
 
     @contextmanager
     def open(self, progress: Progress) -> Iterator[EncodeAudio]:
-        folder = model_folder(self.name, FILES, progress)
-        progress.stage(f"Loading {self.name}")
+        folder = self.fetch(progress)
         import transformers
 
         device, dtype = fastest_arithmetic()

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from annotation.progress import Progress
 from judges.ml.encoders.base import SAMPLE_RATE, EncodeAudio
-from judges.ml.encoders.hub import model_folder, model_identity
 from judges.ml.encoders.pooling import pool_layers
+from judges.ml.encoders.pretrained import PretrainedEncoder
 from judges.ml.encoders.runtime import fastest_arithmetic, loading, one_core_per_call
 
 VERSION = 1
@@ -20,18 +20,13 @@ MODEL_TYPES = ("wav2vec2", "hubert", "wavlm")
 WINDOW_SAMPLES = 15 * SAMPLE_RATE
 
 
-class Wav2Vec2Encoder:
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    @cached_property
-    def identity(self) -> str:
-        return f"wav2vec2-v{VERSION}:{model_identity(self.name)}"
+class Wav2Vec2Encoder(PretrainedEncoder):
+    method = f"wav2vec2-v{VERSION}"
+    files = FILES
 
     @contextmanager
     def open(self, progress: Progress) -> Iterator[EncodeAudio]:
-        folder = model_folder(self.name, FILES, progress)
-        progress.stage(f"Loading {self.name}")
+        folder = self.fetch(progress)
         from transformers import AutoModel, Wav2Vec2FeatureExtractor
 
         device, dtype = fastest_arithmetic()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,26 +10,21 @@ import numpy as np
 from annotation.errors import Refusal
 from annotation.progress import Progress
 from judges.ml.encoders.base import SAMPLE_RATE, EncodeAudio
-from judges.ml.encoders.hub import model_folder, model_identity
 from judges.ml.encoders.pooling import pool_layers
+from judges.ml.encoders.pretrained import PretrainedEncoder
 from judges.ml.encoders.runtime import fastest_arithmetic, loading, one_core_per_call
 
 VERSION = 1
 FILES = ("config.json", "preprocessor_config.json")
 
 
-class WhisperEncoder:
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    @cached_property
-    def identity(self) -> str:
-        return f"whisper-v{VERSION}:{model_identity(self.name)}"
+class WhisperEncoder(PretrainedEncoder):
+    method = f"whisper-v{VERSION}"
+    files = FILES
 
     @contextmanager
     def open(self, progress: Progress) -> Iterator[EncodeAudio]:
-        folder = model_folder(self.name, FILES, progress)
-        progress.stage(f"Loading {self.name}")
+        folder = self.fetch(progress)
         from transformers import AutoConfig, WhisperFeatureExtractor, WhisperModel
 
         device, dtype = fastest_arithmetic()
