@@ -11,13 +11,15 @@ from annotation.errors import Conflict, Refusal
 from annotation.formats.leaderboard_tables import TABLE_FORMATS, leaderboard_table
 from annotation.stats.leaderboard.entries import Source
 from judges.admin.leaderboard_pairs import comparisons
-from judges.admin.leaderboard_plots import forest, profile
+from judges.admin.leaderboard_plots import forest, profile, shade
 from judges.admin.leaderboard_query import Asked, asked_for, reference_to, system_named
 from judges.admin.leaderboard_tables import breakdowns, columns_of, ranking
 from judges.selectors.judges import active_judge
 from judges.selectors.leaderboards import judges_for
 
 FORMAT_TITLES = {"csv": "CSV", "markdown": "Markdown", "latex": "LaTeX"}
+# These notes explain a term, and stand below the table. Every other is a caution above it.
+DEFINITIONS = ("balanced", "both_styles")
 
 
 def board(request: HttpRequest, batch_id: int) -> HttpResponse:
@@ -50,12 +52,19 @@ def _choices(asked: Asked, own: str) -> dict[str, Any]:
 def _laid_out(asked: Asked, document: dict[str, Any], own: str) -> dict[str, Any]:
     tables = breakdowns(asked, document)
     for table in tables:
-        table["plot"] = profile(table, _scales(asked, document, table), own)
+        scales = _scales(asked, document, table)
+        table["plot"] = profile(table, scales, own)
+        shade(table, scales)
+    notes, kinds = document["notes"], (document["judge"] or {}).get("validated", [])
     return {
+        "cautions": [note["text"] for note in notes if note["code"] not in DEFINITIONS],
+        "definitions": [note["text"] for note in notes if note["code"] in DEFINITIONS],
+        "never_validated": sum(kind["clips"] for kind in kinds if not kind["validation_clips"]),
         "ranking": forest(ranking(asked, document), document["scale"]),
         "breakdowns": tables,
         "comparisons": comparisons(asked, document, own),
-        "dimensions": columns_of(asked, document, "dimensions"),
+        "dimensions": columns_of(asked, document, "dimensions")
+        + columns_of(asked, document, "rates"),
         "downloads": [
             (FORMAT_TITLES[name], asked.link("table", format=name)) for name in TABLE_FORMATS
         ],

@@ -6,7 +6,8 @@ from typing import Any
 
 # More colours than this cannot be told apart.
 COLOURS = 6
-LANE = 9
+# In pixels.
+LANE = 10
 
 
 @dataclass(frozen=True)
@@ -21,16 +22,19 @@ class Axis:
         values = [self.low + span * step / steps for step in range(steps + 1)]
         return [{"at": self.at(value), "label": f"{value:g}"} for value in values]
 
+    def share_of(self, value: float) -> float:
+        """A figure may lie past the scale, and is then drawn at its end."""
+        return min(max((value - self.low) / (self.high - self.low), 0), 1)
+
     def at(self, value: float) -> str:
-        """An interval may reach past the scale, and is then drawn to its end."""
-        return f"{min(max((value - self.low) / (self.high - self.low), 0), 1):.2%}"
+        return f"{self.share_of(value):.2%}"
 
     def marks(self, cell: dict[str, Any]) -> dict[str, Any]:
         mean, worst = cell["mean"], cell["worst_case"]
         return {
             "mean": None if mean is None else self.at(mean),
             "ci": [self.at(end) for end in cell["ci"] or ()],
-            "worst": None if worst is None else self.at(worst),
+            "worst": None if worst in (None, mean) else self.at(worst),
         }
 
 
@@ -38,6 +42,14 @@ def forest(ranking: dict[str, Any], scale: Sequence[float]) -> dict[str, Any]:
     axis = Axis(*scale)
     rows = [{**row, "marks": axis.marks(row["cell"])} for row in ranking["rows"]]
     return {**ranking, "rows": rows, "ticks": axis.ticks}
+
+
+def shade(table: dict[str, Any], scales: list[Sequence[float]]) -> None:
+    """By the place on the whole scale, so that a small gap looks small."""
+    for row in table["rows"]:
+        for cell, scale in zip(row["cells"][1:], scales, strict=True):
+            if cell["mean"] is not None:
+                cell["shade"] = f"{Axis(*scale).share_of(cell['mean']):.2f}"
 
 
 def profile(table: dict[str, Any], scales: list[Sequence[float]], own: str) -> dict[str, Any]:

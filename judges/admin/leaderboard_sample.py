@@ -20,6 +20,7 @@ class PrecisionForm(forms.Form):
     half_width = forms.FloatField(
         label="Wanted precision, in points",
         min_value=0.001,
+        max_value=1000,
         help_text="Half the width of a system's 95% interval: 0.2 gives about 4.1 ± 0.2.",
     )
 
