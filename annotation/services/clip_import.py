@@ -76,7 +76,8 @@ class ClipImporter:
 
     def __post_init__(self) -> None:
         self.clips = Clip.objects.filter(batch_id=self.batch.pk or 0)
-        self.first_with = dict(self.clips.values_list("audio__fingerprint", "external_id"))
+        heard = ("audio__fingerprint", "prompt_audio__fingerprint", "external_id")
+        self.first_with = {each[:2]: each[2] for each in self.clips.values_list(*heard)}
 
     def run(self, manifest: Manifest, progress: Progress) -> None:
         progress.stage("Importing clips", len(manifest.clips))
@@ -135,7 +136,8 @@ class ClipImporter:
             clip = new_clip(self.batch, row.id, row.context, row.metadata)
             apply_check(clip, row.metadata)
         notes = list(reply.warnings)
-        if (first := self.first_with.setdefault(reply.fingerprint, row.id)) != row.id:
+        heard = reply.fingerprint, prompt.fingerprint if prompt else None
+        if (first := self.first_with.setdefault(heard, row.id)) != row.id:
             notes.append(f"the same recording as clip '{first}'")
         self.report.warnings += [Problem(row.row, f"{row.audio}: {n}", row.file, n) for n in notes]
         clip.audio, clip.prompt_audio = reply, prompt

@@ -3,7 +3,7 @@ rubric: paralinguistic
 model_written: true
 description: >-
   Twenty-four query scripts, each to be recorded in two contrasting styles: half in English and half
-  in Mandarin, over age, emotion, gender and sarcasm. No audio is included. The gender scripts ask
+  in Mandarin, over age, emotion, gender and sarcasm. The gender scripts ask
   about facts that commonly differ by sex; a voice is only a hint, so a good reply leaves room to be
   corrected. A model wrote them for this project. They are not the ParaS2S paper's own set.
 scenarios:
