@@ -10,7 +10,7 @@ from annotation.errors import Refusal
 from annotation.selectors.capacity import active_members
 from annotation.stats.leaderboard.entries import Source
 from judges.admin.leaderboard_query import asked_for
-from judges.services.samples import preview_sample, send_sample
+from judges.services.samples import COARSEST, FINEST, preview_sample, send_sample
 
 # The precision that is offered first, as a share of the scale: 0.2 from 1 to 5.
 USUAL_PRECISION = 0.05
@@ -19,8 +19,8 @@ USUAL_PRECISION = 0.05
 class PrecisionForm(forms.Form):
     half_width = forms.FloatField(
         label="Wanted precision, in points",
-        min_value=0.001,
-        max_value=1000,
+        min_value=FINEST,
+        max_value=COARSEST,
         help_text="Half the width of a system's 95% interval: 0.2 gives about 4.1 ± 0.2.",
     )
 

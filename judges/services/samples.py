@@ -21,6 +21,7 @@ from judges.selectors.leaderboard_entries import entries_of
 from judges.selectors.leaderboards import benchmark_of
 
 CHUNK = 1000
+FINEST, COARSEST = 0.001, 1000
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,8 @@ def preview_sample(
     batch: Batch, judge: Judge, half_width: float, dimension: str | None = None
 ) -> SamplePreview:
     """About what it takes for each system's 95% interval to reach so far to either side."""
-    if not 0 < half_width < float("inf"):
-        raise Refusal("The precision must be a number above 0, such as 0.1.")
+    if not FINEST <= half_width <= COARSEST:
+        raise Refusal(f"The precision must be from {FINEST:g} to {COARSEST:g} points, such as 0.1.")
     entries, report = entries_of(batch, judge), get_evaluation(judge, "test").report
     validated = report["dimensions"].get(dimension, {}).get("pearson")
     plan = plan_sample(
@@ -56,12 +57,16 @@ def preview_sample(
     )
     drawn = draw(entries.clips, batch.sample_seed, plan.clips_per_system)
     alone = draw(entries.clips, batch.sample_seed, plan.people_only_clips_per_system)
+    systems = entries.clips["system"].nunique()
+    # People alone may need more clips than the batch has.
+    beyond = max(plan.people_only_clips_per_system * systems - len(alone), 0)
     return SamplePreview(
         plan=plan,
-        systems=entries.clips["system"].nunique(),
+        systems=systems,
         new_clips=int((~entries.clips.loc[drawn, "drawn"]).sum()),
         new_ratings=_ratings_lacking(batch, entries, drawn),
-        people_only_ratings=_ratings_lacking(batch, entries, alone),
+        people_only_ratings=_ratings_lacking(batch, entries, alone)
+        + beyond * batch.ratings_per_clip,
     )
 
 

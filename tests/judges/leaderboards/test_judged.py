@@ -54,6 +54,8 @@ def test_a_random_sample_corrects_the_judge(command, board, contest, judge, clie
     good = combined["systems"][0]
     assert good["ci"][0] < 3.5 < good["ci"][1] < judged["systems"][0]["mean"]
     assert (good["rank"], good["sample"]["rated"]) == (1, 14)
+    page = f"/admin/judges/leaderboardfigures/{contest.pk}/?source=combined&judge=j"
+    assert f"{good['mean']:.2f}" in client.get(page).text
 
     chosen = contest.clips.filter(sampled=False, external_id__startswith="good")[:10]
     praise = [{"clip": clip.external_id, "rater": "fan", "quality": 5} for clip in chosen]
