@@ -14,6 +14,8 @@ class BatchProgress:
     # Ratings beyond a clip's target do not make up for those that another clip lacks.
     ratings_within_target: int
     ratings_wanted: int
+    # Fewer than all, where only a sample is rated.
+    clips_wanted: int = 0
 
     @property
     def remaining(self) -> int:
@@ -39,6 +41,7 @@ def batch_progress(batch: Batch) -> BatchProgress:
     return BatchProgress(
         clips=sum(clips for _, _, clips in rows),
         clips_complete=sum(clips for rated, wanted, clips in rows if rated >= wanted > 0),
+        clips_wanted=sum(clips for _, wanted, clips in rows if wanted),
         ratings=sum(rated * clips for rated, _, clips in rows),
         ratings_within_target=sum(min(rated, wanted) * clips for rated, wanted, clips in rows),
         ratings_wanted=sum(wanted * clips for _, wanted, clips in rows),

@@ -37,7 +37,7 @@ def judge_facts(judge: Judge, entries: Entries, view: View) -> dict[str, Any]:
             }
             for (language, source), count in sorted(kinds.items())
         ],
-        "trained_on": int(shown["seen"].sum()),
+        "trained_on": int(shown["trained_on"].sum()),
         "unscored": int((~clips.index.isin(scored)).sum()),
     }
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from annotation.errors import Refusal
-from annotation.models import Batch, Clip, User
+from annotation.models import Batch, Clip, Rating, User
 from annotation.stats.leaderboard.entries import Entries
 from annotation.stats.sampling import valid_sample
 from judges.models import Judge
@@ -21,7 +21,7 @@ CHUNK = 5000
 
 
 def entries_of(batch: Batch, judge: Judge | None = None) -> Entries:
-    """Its clips also have the columns id, source, drawn and rated."""
+    """Its clips also have the columns id, source, drawn, rated and trained_on."""
     clips = _clips(batch)
     if clips.empty:
         raise Refusal(f"No clip of '{batch}' has a `system` column, so it has no leaderboard.")
@@ -31,9 +31,11 @@ def entries_of(batch: Batch, judge: Judge | None = None) -> Entries:
     ratings = _numbers(given.iterator(CHUNK), ["clip", "rater"], keys)
     ratings = ratings[ratings["clip"].isin(clips.index)].reset_index(drop=True)
     seen = batch.clips.filter(seen_by(judge)).values_list("pk", flat=True) if judge else ()
-    clips["seen"] = clips.index.isin(list(seen))
+    clips["trained_on"] = clips.index.isin(list(seen))
+    clips["seen"] = _with_their_scenarios(clips)
     clips["rated"] = clips.index.isin(ratings["clip"])
     clips["sampled"] = clips.index.isin(valid_sample(clips, batch.sample_seed) if judge else [])
+    clips["sampled"] |= clips["dropped"] & clips["drawn"]
     positions = User.objects.filter(kind=User.Kind.POSITION).values_list("pk", flat=True)
     return Entries(
         rubric=rubric,
@@ -42,7 +44,18 @@ def entries_of(batch: Batch, judge: Judge | None = None) -> Entries:
         ratings=ratings,
         fixed_raters=frozenset(positions),
         judged=_judged(batch, judge, clips) if judge else None,
+        rated_at_random=not batch.ratings.counted().exclude(origin=Rating.Origin.RATED).exists(),
     )
+
+
+def _with_their_scenarios(clips: pd.DataFrame) -> pd.Series:
+    """A scenario that the judge knows is left out for every system, so that all face the same.
+
+    A system that it knows wholly, such as a topline of real speech, takes only itself out.
+    """
+    known = clips["trained_on"]
+    in_part = known & ~known.groupby(clips["system"]).transform("all")
+    return known | clips["scenario"].isin(set(clips.loc[in_part, "scenario"]) - {""})
 
 
 def _clips(batch: Batch) -> pd.DataFrame:

@@ -121,5 +121,7 @@ def leaderboard_stamp(batch: Batch, judge: Judge | None) -> tuple[int, str]:
     """The rows that a leaderboard reads, and a text that changes whenever its figures could."""
     (ratings, stamp), clips = stamp_of(batch), batch.clips.count()
     counts = [METHOD_VERSION, clips, batch.systems.count()]
-    counts += [judge.predictions.count(), judge.evaluations.count()] if judge else []
+    if judge:
+        standing = judge.evaluations.filter(release__withdrawn_at=None)
+        counts += [judge.predictions.count(), judge.evaluations.count(), standing.count()]
     return ratings + clips, ":".join([*map(str, counts), stamp])

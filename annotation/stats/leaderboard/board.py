@@ -104,7 +104,7 @@ def _rows(scope: Scope, source: Source, figure: Cells, scores: dict[str, Scores]
         scope.count(scope.clips["sampled"].to_numpy(bool)),
         scope.count_slots("missing"),
     )
-    reasons, lacking = _reasons(scope, source, figure, scores), why_lacking(scope)
+    reasons, lacking = _reasons(scope, source, figure, scores), why_lacking(scope, source)
     rows = []
     for place, cell in enumerate(figure.as_json()):
         sample = {
@@ -119,7 +119,7 @@ def _rows(scope: Scope, source: Source, figure: Cells, scores: dict[str, Scores]
                 "system": scope.systems[place],
                 **cell,
                 **dict.fromkeys(("rank", "rank_range", "worst_case_rank", "both_styles")),
-                "unranked": lacking[place] or (reasons[place] if cell["mean"] is None else None),
+                "unranked": reasons[place] if cell["mean"] is None else lacking[place],
                 "reason": reasons[place],
                 "ratings": int(ratings[place]),
                 "missing": int(missing[place]),

@@ -53,7 +53,7 @@ def breakdown(scope: Scope, facet: str | None = None) -> Breakdown:
     inside &= ~scope.slots["withheld"].to_numpy(bool)
     part, size = (cell * shape[2] + stratum)[inside], int(np.prod(shape))
     slots = np.bincount(part, minlength=size)
-    missing = sums(part, scope.slots["missing"].to_numpy(bool)[inside], size)
+    missing = sums(part, scope.slots["lacking"].to_numpy(float)[inside], size)
     wanted = np.broadcast_to(slots.reshape(shape).any(axis=0) | (not strata), shape)
     wanted = wanted.reshape(-1, shape[2])
     cell, stratum, inside = codes(scope.clips)
@@ -64,7 +64,7 @@ def breakdown(scope: Scope, facet: str | None = None) -> Breakdown:
     return Breakdown(
         values=values,
         groups=Groups(scope.rows, cell, stratum, wanted),
-        missing=ratio(missing, slots, 0),
+        missing=np.minimum(ratio(missing, slots, 0), 1),
         broken=scope.clips["broken"].to_numpy(bool),
         answer=pair_codes(scope.system, slot),
     )

@@ -23,7 +23,7 @@ class Entries:
 
     - `dropped`: an admin took it out, so the system lacks it;
     - `reported`: raters reported it as broken, and it waits for review;
-    - `sampled`: it is part of a valid random sample;
+    - `sampled`: it is part of a valid random sample, or was dropped from one;
     - `seen`: the judge was trained or tuned on it.
 
     `expected` has a row for everything that each system should answer: scenario, style, language
@@ -34,6 +34,8 @@ class Entries:
 
     `judged` is indexed by clip, with a column for each dimension that the judge scores. A clip
     that it has not been given has no row, and one that it failed on has NaN.
+
+    `rated_at_random` is false if somebody may have chosen which clips have ratings.
     """
 
     rubric: RubricSpec
@@ -42,3 +44,4 @@ class Entries:
     ratings: pd.DataFrame
     fixed_raters: frozenset[int] = frozenset()
     judged: pd.DataFrame | None = None
+    rated_at_random: bool = True

@@ -33,6 +33,8 @@ def _on_coverage(board: dict[str, Any], scope: Scope, scale: Scale) -> Iterator[
             f"{who[board['source']]} has been given yet to {unscored:,} of {len(scope.clips):,} "
             "clips. They count neither in the means nor against the worst cases.",
         )
+    if scope.unexpected:
+        yield "unexpected", f"Clips of no expected scenario ({scope.unexpected:,}) are left out."
     if board["balanced"]:
         loose = int((scope.clips["category"] == "").sum())
         yield (
@@ -55,12 +57,16 @@ def _on_source(board: dict[str, Any], scope: Scope) -> Iterator[tuple[str, str]]
             "These are a judge's scores, not people's. The intervals leave out the judge's bias.",
         )
         if seen := int(scope.clips["seen"].sum()):
-            yield "seen", f"The judge was trained or tuned on {seen:,} of these clips."
+            yield (
+                "seen",
+                f"The judge was trained or tuned on {seen:,} of these clips, or on their scenario.",
+            )
         return
     if scope.left_out:
         yield (
             "seen",
-            f"Clips that the judge was trained or tuned on ({scope.left_out:,}) are left out.",
+            f"{scope.left_out:,} clips are left out, since the judge was trained or tuned on them "
+            "or on their scenario.",
         )
     samples = [row["sample"] for row in board["systems"] if row["sample"]]
     rated, drawn = (sum(sample[key] for sample in samples) for key in ("rated", "drawn"))

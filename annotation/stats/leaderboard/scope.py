@@ -8,7 +8,7 @@ import pandas as pd
 
 from annotation.errors import Refusal
 from annotation.stats.leaderboard.entries import Entries
-from annotation.stats.leaderboard.groups import Rows
+from annotation.stats.leaderboard.groups import Rows, ratio
 
 FACETS = ("language", "category")
 BALANCED_RUBRIC = "paralinguistic"
@@ -19,7 +19,8 @@ class Scope:
     """`clips` are those that count, and `ratings` theirs, with `row` as the clip's position.
 
     `slots` has a row for each system and expected answer, or for each clip where there are no
-    scenarios. A slot is `missing`, or `withheld` because the judge has seen it, or filled.
+    scenarios. A slot is `missing`, or `withheld` because the judge has seen it, or filled. A
+    missing one is `lacking` once, or for the unheard clips too if a sample found it.
     """
 
     entries: Entries
@@ -29,6 +30,7 @@ class Scope:
     slots: pd.DataFrame
     expected: int | None
     left_out: int
+    unexpected: int = 0
 
     @cached_property
     def rows(self) -> Rows:
@@ -75,10 +77,12 @@ def scope_of(
     place, systems = pd.factorize(clips["system"], sort=True)
     clips, expected = _match(clips.assign(place=place), entries.expected)
     clips["withheld"] = clips["seen"] & ~clips["dropped"] & unseen
+    unexpected = (clips["slot"] < 0) & bool(len(expected))
+    clips = clips[~unexpected]
     if len(expected):
         slots = _slots(clips, expected, len(systems))
     else:
-        slots = clips.loc[~clips["withheld"], ["place", "withheld", *FACETS]]
+        slots = clips.loc[~clips["withheld"], ["place", "withheld", "sampled", *FACETS]]
         slots = slots.assign(missing=clips.loc[slots.index, "dropped"])
     narrowed = {f: value for f, value in zip(FACETS, (language, category), strict=True) if value}
     for facet, value in narrowed.items():
@@ -95,7 +99,24 @@ def scope_of(
     if sampled:
         ratings = ratings[clips["sampled"].to_numpy()[ratings["row"].to_numpy(int)]]
     wanted = len(slots) // max(len(systems), 1) if len(expected) else None
-    return Scope(entries, list(systems), clips, ratings, slots, wanted, left_out)
+    slots = slots.assign(lacking=_lacking(slots, clips, ratings, len(systems)))
+    return Scope(
+        entries, list(systems), clips, ratings, slots, wanted, left_out, int(unexpected.sum())
+    )
+
+
+def _lacking(
+    slots: pd.DataFrame, clips: pd.DataFrame, ratings: pd.DataFrame, systems: int
+) -> np.ndarray:
+    """Only sampled clips are heard, so one that had to be dropped stands for others like it."""
+    place, missing = slots["place"].to_numpy(int), slots["missing"].to_numpy(bool)
+    found = missing & slots["sampled"].to_numpy(bool)
+    is_heard = clips["broken"] | clips.index.isin(ratings["clip"])
+    failed, heard, live = (
+        np.bincount(np.asarray(places, int), minlength=systems)
+        for places in (place[found], clips.loc[is_heard, "place"], clips["place"])
+    )
+    return np.where(found, ratio(failed + live, failed + heard, 1)[place], missing)
 
 
 def _match(clips: pd.DataFrame, expected: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -117,16 +138,16 @@ def _match(clips: pd.DataFrame, expected: pd.DataFrame) -> tuple[pd.DataFrame, p
 
 
 def _slots(clips: pd.DataFrame, expected: pd.DataFrame, systems: int) -> pd.DataFrame:
-    live = clips[~clips["dropped"]]
-    matched = live[live["slot"] >= 0]
-    position = (matched["place"] * len(expected) + matched["slot"]).to_numpy(int)
+    live, drawn = clips[~clips["dropped"]], clips[clips["sampled"]]
+    position = (live["place"] * len(expected) + live["slot"]).to_numpy(int)
     every = np.arange(systems * len(expected))
     present = np.isin(every, position)
-    usable = np.isin(every, position[~matched["withheld"].to_numpy(bool)])
+    usable = np.isin(every, position[~live["withheld"].to_numpy(bool)])
     slots = expected.iloc[every % len(expected)].assign(
         place=every // len(expected),
         slot=every % len(expected),
         missing=~present,
+        sampled=np.isin(every, (drawn["place"] * len(expected) + drawn["slot"]).to_numpy(int)),
         withheld=present & ~usable,
     )
     all_seen = live.groupby("scenario")["withheld"].all()

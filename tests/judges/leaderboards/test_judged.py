@@ -4,11 +4,13 @@ from statistics import mean
 import pytest
 
 from annotation.errors import NotAllowed
-from annotation.models import Assignment, Role
+from annotation.models import Assignment, Batch, Role
 from annotation.selectors.batches import batch_progress
 from annotation.services.batches import update_batch
+from judges.selectors.leaderboard_entries import entries_of
 from judges.services.samples import send_sample
 from tests.factories import Rater, make_user, write_csv
+from tests.judges.leaderboards.conftest import SCENARIOS
 
 
 def harshly(assignment):
@@ -89,3 +91,19 @@ def test_recordings_that_the_judge_trained_on_are_neither_drawn_nor_counted(
     document = board("again", "--judge", "j", "--source", "combined")
     assert document["judge"]["trained_on"] == 40 - unseen.count()
     assert document["systems"][0]["sample"]["rated"] == unseen.count()
+
+
+def test_a_new_system_faces_the_same_scenarios_as_one_that_the_judge_trained_on(
+    command, contest, judge, tmp_path
+):
+    rows = [
+        {"id": f"{system}{n}", "audio": audio, "system": system, "scenario": f"s{n}", "prompt": "x"}
+        for n in range(SCENARIOS)
+        for system, audio in (("old", f"{n}.wav"), ("new", f"good{n}.wav"))
+    ]
+    manifest = write_csv(tmp_path / "again.csv", rows)
+    command("import_clips", manifest, "--batch", "again", "--rubric", "quality")
+
+    clips = entries_of(Batch.objects.get(name="again"), judge).clips
+    usable = clips[~clips["seen"]].groupby("system")["scenario"].agg(set)
+    assert set() < usable["new"] == usable["old"] < set(clips["scenario"])
