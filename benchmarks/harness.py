@@ -10,12 +10,14 @@ import tempfile
 import time
 import urllib.request
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
+
+from tests import servers
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 PROGRAM = [sys.executable, str(REPOSITORY / "manage.py")]
@@ -27,10 +29,12 @@ FOREIGN_SETTINGS = ("DATABASE_URL", "REDIS_URL", "EVALBENCH_PUBLIC_URL")
 @dataclass(frozen=True)
 class Installation:
     data_dir: Path
+    database_url: str = ""
 
     @property
     def environment(self) -> dict[str, str]:
         kept = {name: value for name, value in os.environ.items() if name not in FOREIGN_SETTINGS}
+        kept |= {"DATABASE_URL": self.database_url} if self.database_url else {}
         return {**kept, "EVALBENCH_DATA_DIR": str(self.data_dir), "PYTHONUNBUFFERED": "1"}
 
     def run(self, *arguments: object) -> str:
@@ -56,6 +60,11 @@ class Installation:
         """The value of a Python expression in the installation's shell."""
         script = f"import json; print(json.dumps({expression}))"
         return json.loads(self.run("shell", "--command", script).splitlines()[-1])
+
+    def fill(self, *options: object) -> list[str]:
+        """Add the batch of `benchmarks.large_study`, and return its annotators' tokens."""
+        command = [sys.executable, "-m", "benchmarks.large_study", *map(str, options)]
+        return json.loads(subprocess.check_output(command, env=self.environment, cwd=REPOSITORY))
 
     def add_user(self, name: str, role: str, *options: str) -> str:
         """Returns the new account's password."""
@@ -92,9 +101,11 @@ def real_data(name: str) -> Path:
 
 
 @contextmanager
-def temporary_installation() -> Iterator[Installation]:
-    with tempfile.TemporaryDirectory(prefix="evalbench-benchmark-") as folder:
-        yield Installation(Path(folder))
+def temporary_installation(*, postgresql: bool = False) -> Iterator[Installation]:
+    """On SQLite, or on a PostgreSQL of its own with the default, durable settings."""
+    with tempfile.TemporaryDirectory(prefix="evalbench-benchmark-") as folder, ExitStack() as stack:
+        url = stack.enter_context(servers.postgresql(Path(folder))).url if postgresql else ""
+        yield Installation(Path(folder), url)
 
 
 @contextmanager
