@@ -1,7 +1,5 @@
 """Making and downloading the exports of a release."""
 
-from typing import Any
-
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -12,8 +10,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.api.access import IsResearcher, user_of, validated
+from annotation.api.access import AnyAcceptMixin, IsResearcher, ResearcherView, user_of, validated
 from annotation.api.results import JobSerializer
+from annotation.api.shapes import StrictSerializer
 from annotation.formats.exports.writing import FORMATS
 from annotation.models import Export
 from annotation.selectors.lookups import get_release
@@ -21,7 +20,7 @@ from annotation.selectors.releases import open_export, require_standing
 from annotation.services.exports import start_export
 
 
-class NewExportSerializer(serializers.Serializer[None]):
+class NewExportSerializer(StrictSerializer):
     format = serializers.ChoiceField(list(FORMATS))
     with_audio = serializers.BooleanField(default=True)
 
@@ -58,13 +57,7 @@ class ExportList(APIView):
         return Response(JobSerializer(job).data, status=200 if job.is_finished else 202)
 
 
-class ExportDownload(APIView):
-    permission_classes = [IsResearcher]
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # A client may accept only application/zip, which no renderer offers.
-        return super().perform_content_negotiation(request, force=True)
-
+class ExportDownload(AnyAcceptMixin, ResearcherView):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, release: str, export_id: int) -> FileResponse:
         """The zip of one export."""

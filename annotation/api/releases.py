@@ -12,27 +12,13 @@ from rest_framework.views import APIView
 
 from annotation.api.access import IsResearcher, user_of, validated
 from annotation.api.results import JobSerializer
+from annotation.api.shapes import StrictSerializer, texts
 from annotation.models import Job, Release, Role
 from annotation.selectors.lookups import get_batch, get_release
 from annotation.services.access import require_role
 from annotation.services.negatives import start_negatives
 from annotation.services.releases import start_release
 from annotation.stats.negatives import KINDS
-
-
-def texts(help_text: str) -> serializers.ListField:
-    child = serializers.CharField()
-    return serializers.ListField(child=child, required=False, max_length=100, help_text=help_text)
-
-
-class StrictSerializer(serializers.Serializer[Any]):
-    """A misspelt option would otherwise freeze splits that nobody asked for."""
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if unknown := sorted(set(self.initial_data) - set(self.fields)):
-            known = ", ".join(self.fields)
-            raise serializers.ValidationError({unknown[0]: f"Not an option. Known: {known}."})
-        return attrs
 
 
 class NewReleaseSerializer(StrictSerializer):

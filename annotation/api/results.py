@@ -66,14 +66,6 @@ class JobSerializer(serializers.ModelSerializer[Job]):
         return why_waiting(job)
 
 
-class BatchList(generics.ListAPIView[Batch]):
-    """Every batch with its progress."""
-
-    permission_classes = [IsResearcher]
-    queryset = Batch.objects.select_related("rubric")
-    serializer_class = BatchSerializer
-
-
 class Reliability(serializers.Serializer[Any]):
     reliability = serializers.FloatField(default=0.8, help_text="For `ratings_needed`.")
 

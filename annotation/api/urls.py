@@ -1,13 +1,20 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from annotation.api import exports, rating, releases, results
+from annotation.api import batches, exports, imports, rating, releases, results
 
 app_name = "api"
 urlpatterns = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
-    path("batches/", results.BatchList.as_view(), name="batches"),
+    path("batches/", batches.BatchList.as_view(), name="batches"),
+    path("batches/<str:batch>/", batches.BatchDetail.as_view(), name="batch"),
+    path("batches/<str:batch>/imports/", imports.ImportsView.as_view(), name="imports"),
+    path(
+        "batches/<str:batch>/imports/<int:job>/findings/",
+        imports.FindingsView.as_view(),
+        name="findings",
+    ),
     path("batches/<str:batch>/agreement/", results.AgreementView.as_view(), name="agreement"),
     path("batches/<str:batch>/raters/", results.RaterProfilesView.as_view(), name="raters"),
     path(

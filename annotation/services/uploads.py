@@ -1,9 +1,10 @@
 """An upload's way into its batch: a preview, any corrections, a confirmation, the import."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from django.core.files import File
 from django.db import transaction
 from django.utils import timezone
 
@@ -11,8 +12,9 @@ from annotation.errors import Conflict, NotFound, Refusal
 from annotation.formats.problems import MissingColumns
 from annotation.formats.renaming import mapped_columns
 from annotation.jobs.runner import Outcome, enqueue_job
-from annotation.models import Job, Role, Upload
+from annotation.models import Batch, Job, Role, Upload
 from annotation.progress import Progress
+from annotation.services import upload_files
 from annotation.services.access import Actor, record_event, require_role
 from annotation.services.batches import BatchRequest
 from annotation.services.clip_import import import_clips
@@ -74,16 +76,39 @@ def confirm_upload(actor: Actor, upload: Upload, revision: int) -> None:
     _start(actor, upload, Stage.IMPORT, f"Import {upload} into {upload.target}")
 
 
+def send_import(
+    actor: Actor,
+    batch: Batch,
+    files: Sequence[File[bytes]],
+    holds: str,
+    mapping: Mapping[str, str],
+    options: Mapping[str, bool],
+    *,
+    dry_run: bool = False,
+) -> Job:
+    """All the steps at once, for a script. A dry run is a preview."""
+    upload = upload_files.begin_upload(actor, batch, upload_files.listed(files), holds)
+    upload_files.receive_files(actor, upload, files)
+    upload.mapping, upload.revision = dict(mapping), 1
+    upload.options = {name: bool(options.get(name)) for name in OPTIONS}
+    with transaction.atomic():
+        if dry_run:
+            return _start(actor, upload, Stage.PREVIEW, f"Preview {upload} for {batch}")
+        record_event(actor, "upload.confirmed", batch, upload=upload.title, **upload.options)
+        return _start(actor, upload, Stage.IMPORT, f"Import {upload} into {batch}")
+
+
 def _locked(upload: Upload) -> Upload:
     if locked := Upload.objects.select_for_update().filter(pk=upload.pk).first():
         return locked
     raise NotFound("This upload has been removed.")
 
 
-def _start(actor: Actor, upload: Upload, stage: str, title: str) -> None:
+def _start(actor: Actor, upload: Upload, stage: str, title: str) -> Job:
     upload.stage, upload.report, upload.touched_at = stage, {}, timezone.now()
     upload.job = enqueue_job(actor, stage, title, upload_id=upload.pk, revision=upload.revision)
     upload.save()
+    return upload.job
 
 
 def run_preview(actor: Actor, progress: Progress, *, upload_id: int, revision: int) -> Outcome:
@@ -93,8 +118,9 @@ def run_preview(actor: Actor, progress: Progress, *, upload_id: int, revision: i
     except MissingColumns as refusal:
         _publish(upload, progress, layout=asdict(refusal.layout))
         raise
-    _publish(upload, progress, layout=asdict(report.layout), report=store_report(upload, report))
-    return Outcome(report.summary, ("annotation.batch", upload.target.pk))
+    upload.report = store_report(upload, report)
+    _publish(upload, progress, layout=asdict(report.layout), report=upload.report)
+    return _outcome(upload)
 
 
 def run_import(actor: Actor, progress: Progress, *, upload_id: int, revision: int) -> Outcome:
@@ -104,6 +130,10 @@ def run_import(actor: Actor, progress: Progress, *, upload_id: int, revision: in
         upload.report = store_report(upload, _read(actor, upload, progress, dry_run=False))
         _publish(upload, progress, stage=Stage.DONE, report=upload.report)
     remove_parts(upload)
+    return _outcome(upload)
+
+
+def _outcome(upload: Upload) -> Outcome:
     summary, problems, warnings = (upload.report[k] for k in ("summary", "problems", "warnings"))
     return Outcome(summary, ("annotation.batch", upload.target.pk), problems, warnings)
 

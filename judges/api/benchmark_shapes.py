@@ -1,9 +1,9 @@
 from typing import Any
 
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from annotation.api.shapes import SentFiles
 from annotation.models.names import MAX_NAME_LENGTH
 from judges.models import Benchmark, BenchmarkItem, System
 from judges.selectors.benchmarks import coverage_of
@@ -58,16 +58,8 @@ class SystemSerializer(serializers.ModelSerializer[System]):
         return CoverageSerializer(coverage_of(system.batch.benchmark, system.label)).data
 
 
-@extend_schema_field(OpenApiTypes.BINARY)
-class SentFile(serializers.FileField):
-    pass
-
-
-class WithFiles(serializers.Serializer[None]):
+class WithFiles(SentFiles):
     name = serializers.CharField(max_length=MAX_NAME_LENGTH)
-    files = serializers.ListField(
-        child=SentFile(allow_empty_file=True), min_length=1, help_text="A zip, or up to 100 files."
-    )
 
 
 class NewBenchmark(WithFiles):

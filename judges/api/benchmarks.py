@@ -1,9 +1,5 @@
 """Benchmarks and their systems. `{benchmark}` is `NAME` or `NAME@2`."""
 
-from typing import Any
-
-from django.conf import settings
-from django.core.exceptions import TooManyFilesSent
 from django.db.models import QuerySet
 from django.http import FileResponse
 from django.urls import path
@@ -14,25 +10,15 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.api.access import IsResearcher, user_of, validated
+from annotation.api.access import AnyAcceptMixin, IsResearcher, ResearcherView, user_of
 from annotation.api.releases import accepted
 from annotation.api.results import JobSerializer
-from annotation.errors import Refusal
+from annotation.api.shapes import files_and_options
 from judges.admin.benchmarks import zip_response
 from judges.api import benchmark_shapes as shapes
-from judges.api.judges import ResearcherView
 from judges.models import Benchmark, System
 from judges.selectors.benchmarks import counted_benchmarks, get_benchmark, systems_of
 from judges.services.benchmark_uploads import benchmark_order, send_order, system_order
-
-
-def _sent(shape: type[shapes.WithFiles], request: Request) -> tuple[list[Any], dict[str, Any]]:
-    try:
-        asked = validated(shape, request)
-    except TooManyFilesSent as error:
-        most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
-        raise Refusal(f"A request holds at most {most} files: send them as one zip.") from error
-    return asked.pop("files"), asked
 
 
 class BenchmarkList(generics.ListAPIView[Benchmark]):
@@ -46,7 +32,7 @@ class BenchmarkList(generics.ListAPIView[Benchmark]):
     @extend_schema(request=shapes.NewBenchmark, responses={202: JobSerializer})
     def post(self, request: Request) -> Response:
         """Start the job that adds a benchmark, or its next version."""
-        actor, (files, asked) = user_of(request), _sent(shapes.NewBenchmark, request)
+        actor, (files, asked) = user_of(request), files_and_options(shapes.NewBenchmark, request)
         return accepted(send_order(actor, benchmark_order(actor, **asked), files))
 
 
@@ -57,11 +43,7 @@ class BenchmarkDetail(ResearcherView):
         return Response(shapes.BenchmarkInFull(get_benchmark(benchmark)).data)
 
 
-class BenchmarkDownload(ResearcherView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # A client may accept only application/zip, which no renderer offers.
-        return super().perform_content_negotiation(request, force=True)
-
+class BenchmarkDownload(AnyAcceptMixin, ResearcherView):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, benchmark: str) -> FileResponse:
         """The scenarios as CSV and JSON Lines, with any recordings of their queries."""
@@ -83,7 +65,7 @@ class SystemList(generics.ListAPIView[System]):
     @extend_schema(request=shapes.NewSystem, responses={202: JobSerializer})
     def post(self, request: Request, benchmark: str) -> Response:
         """Start the job that adds a system's answers, or those that it still lacks."""
-        actor, (files, asked) = user_of(request), _sent(shapes.NewSystem, request)
+        actor, (files, asked) = user_of(request), files_and_options(shapes.NewSystem, request)
         order = system_order(actor, get_benchmark(benchmark), **asked)
         return accepted(send_order(actor, order, files))
 

@@ -6,9 +6,8 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import generics
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from annotation.api.access import IsResearcher, user_of, validated
+from annotation.api.access import AnyAcceptMixin, IsResearcher, ResearcherView, user_of, validated
 from annotation.api.releases import accepted
 from annotation.api.results import JobSerializer
 from annotation.selectors.lookups import get_batch, get_release
@@ -23,10 +22,6 @@ from judges.services.cycle import start_cycle
 from judges.services.promotions import promote_judge, roll_back_judge
 from judges.services.scoring import start_scoring
 from judges.services.training import start_training
-
-
-class ResearcherView(APIView):
-    permission_classes = [IsResearcher]
 
 
 class JudgeList(generics.ListAPIView[Judge]):
@@ -55,14 +50,14 @@ class ReportView(ResearcherView):
         return Response(judge_report(get_judge(judge), asked.get("split", "test"), release))
 
 
-class DownloadView(ResearcherView):
+class DownloadView(AnyAcceptMixin, ResearcherView):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, judge: str) -> FileResponse:
         """The weights with their model card, for `evalbench score_folder`."""
         return package_response(get_judge(judge))
 
 
-class ScoresView(ResearcherView):
+class ScoresView(AnyAcceptMixin, ResearcherView):
     @extend_schema(responses={(200, "application/jsonl"): OpenApiTypes.STR})
     def get(self, request: Request, judge: str, batch: str) -> StreamingHttpResponse:
         """The stored scores of a batch, as JSON Lines."""

@@ -1,7 +1,6 @@
 """Leaderboards, and the random samples behind the combined one."""
 
 from dataclasses import asdict
-from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
@@ -12,14 +11,13 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.api.access import IsResearcher, user_of, validated
-from annotation.api.releases import StrictSerializer
+from annotation.api.access import IsResearcher, ResearcherView, queried, user_of, validated
 from annotation.api.results import JobSerializer
+from annotation.api.shapes import StrictSerializer
 from annotation.formats.leaderboard_tables import TABLE_FORMATS, leaderboard_table
 from annotation.models import Batch
 from annotation.selectors.lookups import get_batch
 from annotation.stats.leaderboard.entries import Source
-from judges.api.judges import ResearcherView
 from judges.selectors.leaderboards import batches_with_systems, judge_for, view_of
 from judges.services.leaderboards import latest_leaderboard
 from judges.services.samples import preview_sample, send_sample
@@ -62,12 +60,6 @@ class NewSample(StrictSerializer):
     judge = serializers.CharField(required=False, help_text=JUDGE_HELP)
 
 
-def _query(shape: type[StrictSerializer], request: Request) -> dict[str, Any]:
-    asked = shape(data=request.query_params)
-    asked.is_valid(raise_exception=True)
-    return dict(asked.validated_data)
-
-
 class LeaderboardList(generics.ListAPIView[Batch]):
     """The batches whose clips name a system."""
 
@@ -88,7 +80,7 @@ class LeaderboardView(ResearcherView):
         A large batch gives its latest figures, with `current` false while newer ones are being
         computed, and 202 with the job until there are any.
         """
-        asked, ranked = _query(ViewChoice, request), get_batch(batch)
+        asked, ranked = queried(ViewChoice, request), get_batch(batch)
         table = asked.pop("table", None)
         latest = latest_leaderboard(ranked, view_of(ranked, **asked))
         if latest.document is None:
@@ -103,7 +95,7 @@ class SampleView(ResearcherView):
     @extend_schema(parameters=[WantedPrecision], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, batch: str) -> Response:
         """About how many clips and ratings a precision takes."""
-        asked, ranked = _query(WantedPrecision, request), get_batch(batch)
+        asked, ranked = queried(WantedPrecision, request), get_batch(batch)
         judge = judge_for(ranked, asked.get("judge"))
         preview = preview_sample(ranked, judge, asked["precision"], asked.get("dimension"))
         return Response(asdict(preview))

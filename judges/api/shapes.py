@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from annotation.api.releases import StrictSerializer, texts
+from annotation.api.shapes import StrictSerializer, texts
 from judges.ml.kinds import KINDS
 from judges.models import Comparison, Judge
 from judges.selectors.judges import active_judge

@@ -1,0 +1,66 @@
+"""Importing clips or ratings from files that come in one request."""
+
+from django.core.files.storage import default_storage
+from django.http import FileResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.access import AdminView, AnyAcceptMixin, user_of
+from annotation.api.releases import accepted
+from annotation.api.results import JobSerializer
+from annotation.api.shapes import SentFiles, files_and_options, texts
+from annotation.errors import NotFound
+from annotation.models import Upload
+from annotation.selectors.lookups import get_batch
+from annotation.services.uploads import send_import
+
+
+class NewImport(SentFiles):
+    holds = serializers.ChoiceField(Upload.Holds.values, default=Upload.Holds.CLIPS.value)
+    dry_run = serializers.BooleanField(default=False, help_text="Check, and import nothing.")
+    map = texts("`FROM=TO` reads the column FROM as TO; `FROM=` leaves it out.")
+    anonymous_raters = serializers.BooleanField(
+        default=False, help_text="Rater names are only positions."
+    )
+    simulated = serializers.BooleanField(
+        default=False, help_text="The ratings were made by a program."
+    )
+    create_clips = serializers.BooleanField(
+        default=False, help_text="For ratings: make missing clips, without audio."
+    )
+
+    def validate_map(self, renamings: list[str]) -> dict[str, str]:
+        pairs = [text.rpartition("=") for text in renamings]
+        if not all(source.strip() for source, _, _ in pairs):
+            raise serializers.ValidationError("Each is FROM=TO, such as filename=audio.")
+        return {source.strip(): target.strip() for source, _, target in pairs}
+
+
+class ImportsView(AdminView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=NewImport, responses={202: JobSerializer})
+    def post(self, request: Request, batch: str) -> Response:
+        """Start the job that imports the good rows. Its `result.problems` are the bad ones.
+
+        Send a zip, or a manifest with the audio that lies beside it. For admins.
+        """
+        target, (files, asked) = get_batch(batch), files_and_options(NewImport, request)
+        holds, mapping, dry_run = asked.pop("holds"), asked.pop("map", {}), asked.pop("dry_run")
+        actor = user_of(request)
+        return accepted(send_import(actor, target, files, holds, mapping, asked, dry_run=dry_run))
+
+
+class FindingsView(AnyAcceptMixin, AdminView):
+    @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR})
+    def get(self, request: Request, batch: str, job: int) -> FileResponse:
+        """Every bad row and warning of an import, of which its job shows the first 100."""
+        upload = get_object_or_404(get_batch(batch).uploads, job__pk=job)
+        if not (name := upload.report.get("file")):
+            raise NotFound("This import has not finished, or had no bad row and no warning.")
+        return FileResponse(default_storage.open(name), as_attachment=True, filename="findings.csv")
