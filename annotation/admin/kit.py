@@ -71,6 +71,13 @@ class PanelAdmin(ModelAdmin):
         context = {"title": title, "add_label": self.add_label if may_add else ""}
         return super().changelist_view(request, context)
 
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """Only the filters on the page. Django allows any column, so `password__startswith` too."""
+        return lookup.removesuffix("__exact").removesuffix("__isnull").removesuffix("__id") in [
+            each[0] if isinstance(each, tuple) else getattr(each, "parameter_name", each)
+            for each in self.list_filter
+        ]
+
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return actor_of(request).has_role(self.list_role)
 

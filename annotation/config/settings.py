@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 
-from annotation.config import environment, panel
+from annotation.config import environment, panel, proxies
 
 # Lets classes such as ModelAdmin[Batch] be subscripted at run time.
 django_stubs_ext.monkeypatch()
@@ -48,9 +48,9 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "csp.middleware.CSPMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -117,6 +117,17 @@ AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False
 AXES_VERBOSE = False
 AXES_LOCKOUT_TEMPLATE = "registration/locked.html"
+AXES_ENABLE_RETRY_AFTER_HEADER = True
+AXES_CLIENT_IP_CALLABLE = "annotation.web.client_address.client_address"
+# Axes stores the form of each failure. `next` may hold an invite's secret.
+AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "next", "csrfmiddlewaretoken"]
+AXES_SENSITIVE_PARAMETERS += ["old_password", "new_password1", "new_password2"]
+
+EVALBENCH_TRUSTED_PROXIES = proxies.trusted_proxies(EVALBENCH_PUBLIC_URL)
+# For one address, in any ten minutes.
+EVALBENCH_LIMIT_LOGIN_NAMES = environment.positive_integer("EVALBENCH_LIMIT_LOGIN_NAMES", 80)
+EVALBENCH_LIMIT_WRONG_LINKS = environment.positive_integer("EVALBENCH_LIMIT_WRONG_LINKS", 80)
+EVALBENCH_LIMIT_NEW_ACCOUNTS = environment.positive_integer("EVALBENCH_LIMIT_NEW_ACCOUNTS", 120)
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += os.environ.get("EVALBENCH_ALLOWED_HOSTS", "").replace(",", " ").split()

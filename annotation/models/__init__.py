@@ -1,5 +1,6 @@
 from annotation.models.agreement import AgreementFigures
 from annotation.models.assignment import Assignment
+from annotation.models.attempt import Attempt
 from annotation.models.audio import Audio
 from annotation.models.batch import Batch
 from annotation.models.clip import Clip, Purpose
@@ -12,6 +13,7 @@ from annotation.models.membership import Consent, Membership
 from annotation.models.rating import Rating, RatingRevision
 from annotation.models.release import Release, ReleaseClip
 from annotation.models.rubric import Rubric
+from annotation.models.tally import Tally
 from annotation.models.token import ApiToken
 from annotation.models.upload import Upload, UploadPart
 from annotation.models.user import Role, User
@@ -20,6 +22,7 @@ __all__ = [
     "AgreementFigures",
     "ApiToken",
     "Assignment",
+    "Attempt",
     "Audio",
     "Batch",
     "Clip",
@@ -38,6 +41,7 @@ __all__ = [
     "ReleaseClip",
     "Role",
     "Rubric",
+    "Tally",
     "Upload",
     "UploadPart",
     "User",

@@ -131,7 +131,6 @@ def require_admission(link: CrowdLink, participant_id: str) -> None:
     require_free_place(link)
 
 
-@transaction.atomic
 def admit_participant(
     link: CrowdLink, participant_id: str, study_id: str = "", session_id: str = ""
 ) -> Participant:
@@ -141,6 +140,14 @@ def admit_participant(
         raise InvalidFields({"participant_id": message})
     if any(given and not PLATFORM_ID.fullmatch(given) for given in (study_id, session_id)):
         raise InvalidFields({"input": _("This link is damaged. Open it again from Prolific.")})
+    # First without the lock: those who are turned away must not hold up those who rate.
+    link.refresh_from_db()
+    require_admission(link, participant_id)
+    return _admit(link, participant_id, study_id, session_id)
+
+
+@transaction.atomic
+def _admit(link: CrowdLink, participant_id: str, study_id: str, session_id: str) -> Participant:
     lock_places(link)
     require_admission(link, participant_id)
     user = User.objects.create_user(

@@ -80,28 +80,38 @@ def require_usable(invite: Invite) -> None:
         raise Conflict(_("This invitation has been used up. Please ask for a new one."))
 
 
-@transaction.atomic
 def register(invite: Invite, username: str, password: str, languages: Iterable[str] = ()) -> User:
     user = User(
         username=User.normalize_username(username),
         role=invite.role,
         languages=language_list(languages),
     )
-    _lock(invite)
+    # Refusals and the slow hash come before the transaction, which on SQLite holds up ratings.
     require_usable(invite)
-    taken = InvalidFields({"username": _("That name is taken. Please choose another.")})
-    imported = Q(username=f"{User.Kind.IMPORTED}::{user.username}")
-    if User.objects.filter(Q(username__iexact=user.username) | imported).exists():
-        raise taken
+    _require_free_name(user.username)
     check_fields(user, exclude=("password",))
     choose_password(user, password)
-    try:
-        user.save()
-    except IntegrityError as error:
-        raise taken from error
-    record_event(user, "person.added", person=user, role=user.role)
-    _accept(invite, user)
+    with transaction.atomic():
+        _lock(invite)
+        require_usable(invite)
+        _require_free_name(user.username)
+        try:
+            user.save()
+        except IntegrityError as error:
+            raise _name_taken() from error
+        record_event(user, "person.added", person=user, role=user.role)
+        _accept(invite, user)
     return user
+
+
+def _require_free_name(username: str) -> None:
+    imported = Q(username=f"{User.Kind.IMPORTED}::{username}")
+    if User.objects.filter(Q(username__iexact=username) | imported).exists():
+        raise _name_taken()
+
+
+def _name_taken() -> InvalidFields:
+    return InvalidFields({"username": _("That name is taken. Please choose another.")})
 
 
 @transaction.atomic

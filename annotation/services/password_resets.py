@@ -38,17 +38,19 @@ def user_to_reset(user_id: int, token: str, *, lock: bool = False) -> User:
     return user
 
 
-@transaction.atomic
 def use_reset_link(user_id: int, token: str, password: str = "") -> User:
-    user = user_to_reset(user_id, token, lock=True)
+    user = user_to_reset(user_id, token)
     # Either way the stored hash changes, which spends the link and ends every session.
     if user.kind == User.Kind.CROWD:
         user.set_unusable_password()
     else:
         choose_password(user, password)
-    user.save(update_fields=["password"])
-    lift_lockout(username=user.username)
-    record_event(user, "reset_link.used", person=user)
+    # Only now, so that neither a refusal nor the slow hash holds SQLite's write lock.
+    with transaction.atomic():
+        user_to_reset(user_id, token, lock=True)
+        user.save(update_fields=["password"])
+        lift_lockout(username=user.username)
+        record_event(user, "reset_link.used", person=user)
     return user
 
 

@@ -2,14 +2,23 @@
 
 from typing import Any
 
+from axes.handlers.proxy import AxesProxyHandler
+from axes.helpers import get_lockout_response
+from django.contrib.auth import authenticate
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
 from django.contrib.messages.views import SuccessMessageMixin
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
+
+from annotation.models import User
+from annotation.services.limits import LimitReached, require_login_allowance
+from annotation.web.client_address import client_address
+from annotation.web.limits import limit_page
 
 
 @login_required(redirect_field_name=None)
@@ -30,14 +39,56 @@ class LoginForm(AuthenticationForm):
         self.fields["username"].label = _("Username")
 
 
+def _throttled(request: HttpRequest, username: str) -> HttpResponse | None:
+    """Asked before the form, because django-axes writes to the database even when it refuses."""
+    try:
+        require_login_allowance(client_address(request))
+    except LimitReached as limit:
+        return limit_page(request, limit)
+    credentials = {"username": username}
+    # The form refuses a NUL, which PostgreSQL cannot even look for.
+    if "\0" in username or AxesProxyHandler.is_allowed(request, credentials):
+        return None
+    return get_lockout_response(request, credentials=credentials)
+
+
 class LoginView(auth_views.LoginView):
     form_class = LoginForm
 
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        username = self.get_form().fields["username"].to_python(request.POST.get("username"))
+        return _throttled(request, username or "") or super().post(request, *args, **kwargs)
+
+
+class CountedPasswordChangeForm(PasswordChangeForm):
+    """A wrong old password is a failed login: a borrowed browser must not be a place to guess."""
+
+    def __init__(self, request: HttpRequest, user: User, **kwargs: Any) -> None:
+        super().__init__(user, label_suffix="", **kwargs)
+        self.request = request
+
+    def clean_old_password(self) -> str:
+        password: str = self.cleaned_data["old_password"]
+        if not authenticate(self.request, username=self.user.get_username(), password=password):
+            raise ValidationError(self.error_messages["password_incorrect"], "password_incorrect")
+        return password
+
+    def save(self, commit: bool = True) -> Any:
+        # Not the whole row: an admin may have lowered the role while the hashes were computed.
+        user = super().save(commit=False)
+        user.save(update_fields=["password"])
+        return user
+
 
 class PasswordChangeView(SuccessMessageMixin[Any], auth_views.PasswordChangeView):
+    form_class = CountedPasswordChangeForm
     template_name = "registration/change_password.html"
     success_url = reverse_lazy("my_batches")
     success_message = _("Your password has been changed.")
 
     def get_form_kwargs(self) -> dict[str, Any]:
-        return {**super().get_form_kwargs(), "label_suffix": ""}
+        return {**super().get_form_kwargs(), "request": self.request}
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        refusal = _throttled(request, request.user.get_username())
+        return refusal or super().post(request, *args, **kwargs)

@@ -16,9 +16,11 @@ from annotation.services.crowd import (
 )
 from annotation.web.joining.forms import ParticipantForm
 from annotation.web.joining.sessions import sign_in, visitor_of
+from annotation.web.limits import making_an_account, public_link_view
 
 
 @never_cache
+@public_link_view
 def enter_study(request: HttpRequest, token: str) -> HttpResponse:
     link, visitor = get_crowd_link(token), visitor_of(request)
     try:
@@ -41,7 +43,7 @@ def _enter(request: HttpRequest, link: CrowdLink, visitor: User | None) -> HttpR
     if not form.is_bound:
         require_admission(link, participant_id)
     elif form.is_valid():
-        with form.showing_errors():
+        with form.showing_errors(), making_an_account(request):
             ids["participant_id"] = form.cleaned_data["participant_id"]
             sign_in(request, admit_participant(link, **ids).membership.user)
             return redirect("batch_step", link.batch.name)

@@ -7,10 +7,12 @@ from annotation.models import Invite, User
 from annotation.services.invites import find_invite, join_with_invite, register, require_usable
 from annotation.web.joining.forms import AccountForm
 from annotation.web.joining.sessions import sign_in, visitor_of
+from annotation.web.limits import making_an_account, public_link_view
 
 
 @never_cache
 @sensitive_post_parameters()
+@public_link_view
 def accept_invite(request: HttpRequest, secret: str) -> HttpResponse:
     invite, visitor = find_invite(secret), visitor_of(request)
     if visitor:
@@ -19,7 +21,7 @@ def accept_invite(request: HttpRequest, secret: str) -> HttpResponse:
     form = AccountForm(request.POST if request.method == "POST" else None, invite.batch)
     if form.is_valid():
         typed = form.cleaned_data
-        with form.showing_errors():
+        with form.showing_errors(), making_an_account(request):
             languages = typed["languages"] + typed["other_languages"]
             sign_in(request, register(invite, typed["username"], typed["password"], languages))
             return _onward(invite)

@@ -9,10 +9,12 @@ from annotation.models import User
 from annotation.services.password_resets import use_reset_link, user_to_reset
 from annotation.web.joining.forms import PasswordForm
 from annotation.web.joining.sessions import sign_in
+from annotation.web.limits import public_link_view
 
 
 @never_cache
 @sensitive_post_parameters()
+@public_link_view
 def reset_password(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
     """Only a POST spends the link: chat programs fetch every link to show a preview."""
     person = user_to_reset(user_id, token)
