@@ -1,4 +1,5 @@
 import random
+from typing import Any
 
 from django.db import models
 
@@ -19,6 +20,22 @@ class Purpose(models.TextChoices):
 
 def random_position() -> int:
     return random.randrange(SHUFFLE_RANGE)
+
+
+class NamesSystem(models.Func):
+    """Whether a clip has a `system`. Without parameters, or SQLite would not use its index."""
+
+    output_field = models.BooleanField()
+    template = "(%(expressions)s ->> 'system' <> '')"
+    arg_joiner = " ->> 'system' <> '' OR "
+
+    def __init__(self) -> None:
+        super().__init__("context", "metadata")
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        template = "(JSON_EXTRACT(%(expressions)s, '$.system') <> '')"
+        joiner = ", '$.system') <> '' OR JSON_EXTRACT("
+        return self.as_sql(compiler, connection, template=template, arg_joiner=joiner, **context)
 
 
 class Clip(models.Model):
@@ -64,6 +81,12 @@ class Clip(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint("batch", "external_id", name="one_clip_per_id")]
         indexes = [
+            models.Index(fields=["batch", "id"], name="clip_in_order"),
+            models.Index(
+                fields=["batch", "purpose"],
+                condition=models.Q(NamesSystem()),
+                name="clip_of_system",
+            ),
             models.Index(fields=["batch", "demand", "position"], name="clip_queue"),
             models.Index(fields=["batch", "purpose", "position"], name="clip_by_purpose"),
         ]

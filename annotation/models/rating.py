@@ -57,6 +57,7 @@ class Rating(models.Model):
             )
         ]
         indexes = [
+            models.Index(fields=["batch", "id"], name="rating_in_order"),
             models.Index(fields=["rater", "batch", "purpose"], name="rating_of_rater"),
             models.Index(fields=["clip", "rater"], name="rating_of_clip"),
             models.Index(fields=["batch", "origin", "created_at"], name="rating_by_origin"),

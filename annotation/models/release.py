@@ -66,6 +66,9 @@ class ReleaseClip(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint("release", "clip", name="one_copy_per_release")]
+        indexes = [
+            models.Index(fields=["release", "split", "clip"], name="copy_in_split"),
+        ]
 
     def __str__(self) -> str:
         return self.external_id
