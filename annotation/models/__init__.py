@@ -9,10 +9,12 @@ from annotation.models.event import Event
 from annotation.models.export import Export
 from annotation.models.invite import Invite
 from annotation.models.job import Job
+from annotation.models.leftover import Leftover
 from annotation.models.membership import Consent, Membership
 from annotation.models.rating import Rating, RatingRevision
 from annotation.models.release import Release, ReleaseClip
 from annotation.models.rubric import Rubric
+from annotation.models.shared_key import SharedKey
 from annotation.models.tally import Tally
 from annotation.models.token import ApiToken
 from annotation.models.upload import Upload, UploadPart
@@ -32,6 +34,7 @@ __all__ = [
     "Export",
     "Invite",
     "Job",
+    "Leftover",
     "Membership",
     "Participant",
     "Purpose",
@@ -41,6 +44,7 @@ __all__ = [
     "ReleaseClip",
     "Role",
     "Rubric",
+    "SharedKey",
     "Tally",
     "Upload",
     "UploadPart",

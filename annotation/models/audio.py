@@ -16,6 +16,8 @@ class Audio(models.Model):
     peak = models.FloatField()
     waveform = models.JSONField()
     warnings = models.JSONField(default=list)
+    # The files are gone. The row stays, so that the recording is known if it comes again.
+    taken_down_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:
         return self.sha256[:12]

@@ -16,7 +16,7 @@ class EventQuerySet(models.QuerySet["Event"]):
 
 
 class Event(models.Model):
-    """Who did what. People appear by id alone, so erasing a name never touches the log."""
+    """Who did what. People appear by id alone; an erasure alters only text that was typed."""
 
     at = models.DateTimeField(auto_now_add=True)
     # Empty for the command line, and for a rule that acted by itself.

@@ -21,6 +21,8 @@ class Membership(models.Model):
     resumed_at = models.DateTimeField(null=True, blank=True)
     excluded_at = models.DateTimeField(null=True, blank=True)
     excluded_reason = models.TextField(blank=True)
+    # When they withdrew their consent. `removed_at` is set with it, and stays.
+    withdrawn_at = models.DateTimeField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

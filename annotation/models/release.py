@@ -4,7 +4,7 @@ from annotation.models.names import MAX_NAME_LENGTH, validate_name
 
 
 class Release(models.Model):
-    """Clips, splits and ratings as they stood at one moment. Never edited."""
+    """Clips, splits and ratings as they stood at one moment. Only a deletion alters it."""
 
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True, validators=[validate_name])
     rubric = models.ForeignKey("annotation.Rubric", models.PROTECT, related_name="releases")
@@ -32,6 +32,9 @@ class Release(models.Model):
     content_hash = models.CharField(max_length=64, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     withdrawn_at = models.DateTimeField(null=True, blank=True)
+    withdrawn_reason = models.TextField(blank=True, default="", db_default="")
+    # When its ratings and figures were deleted. Which clip was in which split is still known.
+    emptied_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         ordering = ["-id"]

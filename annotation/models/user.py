@@ -53,6 +53,9 @@ class User(AbstractBaseUser):
     pseudonym = models.CharField(max_length=32, unique=True, default=new_pseudonym)
     is_active = models.BooleanField("can log in", default=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    erased_at = models.DateTimeField(null=True, blank=True)
+    # When they withdrew their consent to everything. A membership has the same for one batch.
+    withdrawn_at = models.DateTimeField(null=True, blank=True)
 
     objects: ClassVar[UserManager] = UserManager()
 
