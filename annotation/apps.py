@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.apps import AppConfig
+from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate
 
 
@@ -9,7 +10,17 @@ class AnnotationConfig(AppConfig):
     verbose_name = "EvalBench"
 
     def ready(self) -> None:
+        from annotation.models.postgresql import prepare_connection
+
         post_migrate.connect(_install_rubrics, sender=self)
+        post_migrate.connect(_share_key, sender=self)
+        connection_created.connect(prepare_connection)
+
+
+def _share_key(**_: Any) -> None:
+    from annotation.services.secret_key import adopt_shared_key
+
+    adopt_shared_key()
 
 
 def _install_rubrics(**_: Any) -> None:

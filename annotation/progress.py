@@ -31,5 +31,16 @@ class Progress:
     def confirm(self) -> None:
         """Call inside a transaction that publishes results: raises if they are no longer wanted."""
 
+    def note_published(self, what: str, pk: int) -> None:
+        """Call inside the transaction that adds a row which a second attempt must not add again."""
+
+    def published(self, what: str) -> int | None:
+        """The row that an earlier attempt at this work noted."""
+        return None
+
+    def is_handed_on(self) -> bool:
+        """Whether this attempt was given up on, and so must write nothing more."""
+        return False
+
 
 SILENT = Progress()

@@ -5,6 +5,8 @@ from annotation.admin.site import site
 
 admin.autodiscover()
 
+handler500 = "annotation.web.refusals.server_error"
+
 urlpatterns = [
     path("", include("annotation.web.urls")),
     path("api/v1/", include("annotation.api.urls")),

@@ -1,6 +1,6 @@
 """Queueing and running jobs. A handler takes `(actor, progress, **arguments)`."""
 
-import errno
+import time
 import traceback
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -8,17 +8,30 @@ from logging import getLogger
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
+from django.db import Error, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from annotation.errors import Refusal
 from annotation.jobs import engine
-from annotation.jobs.progress import JobProgress, JobStopped, lease_end, log_with, repeating
+from annotation.jobs.progress import (
+    JobProgress,
+    JobStopped,
+    lease_end,
+    log_failure,
+    log_with,
+    repeating,
+)
+from annotation.jobs.recovery import MAX_ATTEMPTS, recover_lost_jobs, resend_stranded_jobs
 from annotation.models import Job, User
+from annotation.models.postgresql import limit_idle_transactions
+from annotation.outages import NO_DATABASE, outage_of
+from annotation.scratch import remove_dead_scratch
 
-MAX_ATTEMPTS = 3
+__all__ = ["MAX_ATTEMPTS", "Outcome", "enqueue_job", "recover_lost_jobs", "run_job", "run_worker"]
+
+RETRY_SECONDS = 1
 logger = getLogger(__name__)
 
 
@@ -60,12 +73,36 @@ def run_job(job_id: int) -> None:
         ending, last_line = {"state": Job.State.CANCELLED}, "Cancelled."
     except Refusal as refusal:
         ending, last_line = {"state": Job.State.FAILED, "error": str(refusal)}, str(refusal)
-    except Exception as error:
-        logger.exception("Job %s failed", job.pk)
-        ending = {"state": Job.State.FAILED, "error": _describe(error)}
-        last_line = traceback.format_exc()
-    if progress.own_row.update(finished_at=timezone.now(), log=log_with(last_line), **ending):
-        logger.info("Job %s %s", job.pk, ending["state"])
+    except Exception as error:  # noqa: BLE001
+        log_failure(f"Job {job.pk} stopped", error)
+        ending, last_line = _ending_after(error, job)
+    if "state" in ending:
+        ending["finished_at"] = timezone.now()
+    if _write_ending(progress, log=log_with(last_line), **ending):
+        logger.info("Job %s %s", job.pk, ending.get("state", "will be tried again"))
+
+
+def _ending_after(error: Exception, job: Job) -> tuple[dict[str, Any], str]:
+    outage = outage_of(error)
+    if outage is NO_DATABASE and job.attempt < MAX_ATTEMPTS:
+        # Giving up the lease has the job queued again.
+        return {"lease_expires_at": timezone.now()}, "The database was not available."
+    if outage:
+        return {"state": Job.State.FAILED, "error": outage.message}, outage.message
+    return {"state": Job.State.FAILED, "error": _describe(error)}, traceback.format_exc()
+
+
+def _write_ending(progress: JobProgress, **fields: Any) -> bool:
+    """Waits out a full disk or an absent database for one lease. After that the job runs again."""
+    deadline = lease_end()
+    while True:
+        try:
+            return bool(progress.own_row.update(**fields))
+        except Error as error:
+            if not outage_of(error) or timezone.now() > deadline:
+                raise
+        connection.close_if_unusable_or_obsolete()
+        time.sleep(RETRY_SECONDS)
 
 
 @transaction.atomic
@@ -80,31 +117,30 @@ def _claim(job_id: int) -> Job | None:
 
 
 def _describe(error: Exception) -> str:
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        return "The disk is full. Free some space and start the job again."
     if isinstance(error, MemoryError):
         return "The worker ran out of memory."
     return f"Unexpected {type(error).__name__}: {error}. The log has the details."
 
 
-def recover_lost_jobs() -> None:
-    """Queue again the jobs whose worker died, since the engine leaves them running forever."""
-    lost = Job.objects.filter(state=Job.State.RUNNING, lease_expires_at__lt=timezone.now())
-    for job in lost:
-        row = lost.filter(pk=job.pk, attempt=job.attempt)
-        if job.cancel_requested:
-            row.update(state=Job.State.CANCELLED, finished_at=timezone.now())
-        elif job.attempt >= MAX_ATTEMPTS:
-            error = f"Its worker stopped {job.attempt} times, perhaps for lack of memory."
-            row.update(state=Job.State.FAILED, error=error, finished_at=timezone.now())
-        else:
-            line = log_with("The worker stopped answering. Queued again.")
-            with transaction.atomic():
-                if row.update(state=Job.State.QUEUED, queued_at=timezone.now(), log=line):
-                    engine.send_to_queue(job.pk, job.queue)
-
-
 def run_worker(queues: Sequence[str], *, until_idle: bool = False) -> None:
-    recover_lost_jobs()
-    with repeating(recover_lost_jobs, settings.EVALBENCH_JOB_LEASE_SECONDS / 4):
-        engine.work(queues, until_idle=until_idle)
+    """Outlasts a full disk or an absent database, unless it is to stop when idle."""
+
+    def look_after_jobs() -> None:
+        # First, because the space that it frees may be what the rest needs.
+        remove_dead_scratch(settings.EVALBENCH_DATA_DIR)
+        recover_lost_jobs()
+        resend_stranded_jobs(queues)
+
+    # A frozen worker's row locks would hold up its successor, and raters too.
+    limit_idle_transactions(2 * settings.EVALBENCH_JOB_LEASE_SECONDS)
+    with repeating(look_after_jobs, settings.EVALBENCH_JOB_LEASE_SECONDS / 4):
+        while True:
+            try:
+                look_after_jobs()
+                return engine.work(queues, until_idle=until_idle)
+            except Error as error:
+                if until_idle or not outage_of(error):
+                    raise
+                log_failure("The worker is waiting", error)
+            connection.close()
+            time.sleep(RETRY_SECONDS)

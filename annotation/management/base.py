@@ -10,6 +10,7 @@ from django.db import OperationalError
 from tqdm import tqdm
 
 from annotation.errors import Refusal
+from annotation.outages import NO_DATABASE, outage_of
 from annotation.progress import Progress
 from annotation.services.database import prepare_database
 
@@ -42,6 +43,16 @@ class TerminalProgress(Progress):
             self.bar = None
 
 
+def _explain(error: Exception) -> str | None:
+    """Nothing for a bug, which keeps its traceback."""
+    outage = outage_of(error)
+    if outage and outage is not NO_DATABASE:
+        return f"{outage.message} ({error})"
+    if outage or isinstance(error, OperationalError):
+        return f"The database cannot be used: {error}"
+    return str(error) if isinstance(error, OSError) else None
+
+
 class EvalBenchCommand(BaseCommand):
     """Prepares the database, and turns a refusal into a message without a traceback."""
 
@@ -59,10 +70,12 @@ class EvalBenchCommand(BaseCommand):
             if self.needs_database:
                 prepare_database()
             self.run(**options)
-        except (Refusal, OSError) as error:
+        except Refusal as error:
             raise CommandError(error) from error
-        except OperationalError as error:
-            raise CommandError(f"The database cannot be used: {error}") from error
+        except Exception as error:
+            if message := _explain(error):
+                raise CommandError(message) from error
+            raise
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=130) from None
         finally:

@@ -1,6 +1,10 @@
+import fcntl
 import os
 import shutil
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 
 from django.core.files import File
@@ -24,12 +28,29 @@ class DurableFileStorage(FileSystemStorage):
                 shutil.copyfileobj(content, file)
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(path)
+            with _opened(path.parent) as folder:
+                # Where there are no locks, `delete_unless_saved_since` fails and deletes nothing.
+                with suppress(OSError):
+                    fcntl.flock(folder, fcntl.LOCK_SH)
+                partial.replace(path)
+                os.fsync(folder)
         finally:
             partial.unlink(missing_ok=True)
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
         return name
+
+    def delete_unless_saved_since(self, name: str, moment: datetime) -> None:
+        """No save can come between the look at the file's time and its deletion."""
+        parent = Path(self.path(name)).parent
+        with suppress(BlockingIOError, FileNotFoundError), _opened(parent) as folder:
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if self.get_modified_time(name) < moment:
+                self.delete(name)
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[int]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)

@@ -55,7 +55,7 @@ def import_clips(
             raise Refusal(f"{bundle.title} lists no clips.")
         if manifest.clips and not dry_run:
             batch = target.apply(actor)
-        with audited(actor, "clips.imported", batch, report):
+        with audited(actor, "clips.imported", batch, report, progress):
             ClipImporter(batch, AudioIntake(bundle, dry_run), report).run(manifest, progress)
     return batch, report
 

@@ -2,7 +2,6 @@
 
 import uuid
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.conf import settings
@@ -15,7 +14,9 @@ from annotation.formats.exports.files import CHECKSUMS, sha256_of, zip_folder
 from annotation.formats.exports.writing import check_format, write_export
 from annotation.jobs.runner import Outcome, enqueue_job
 from annotation.models import Export, Job, Release, Role
+from annotation.outages import NO_DATABASE, outage_of
 from annotation.progress import SILENT, Progress
+from annotation.scratch import remove_dead_scratch, scratch_folder
 from annotation.selectors.releases import finished_export, require_standing
 from annotation.selectors.snapshots import snapshot_of
 from annotation.services.access import Actor, record_event, require_role
@@ -33,12 +34,13 @@ def export_to_folder(
     require_role(actor, Role.RESEARCHER)
     require_standing(release)
     out = out.resolve()
+    remove_dead_scratch(out if out.is_dir() else out.parent)
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise Refusal(f"{out} is not an empty folder. Choose a new one, so nothing is overwritten.")
     existed = out.exists()
     out.parent.mkdir(parents=True, exist_ok=True)
     # An existing folder may be a mount point or someone's working directory, so it is kept.
-    with TemporaryDirectory(dir=out if existed else out.parent, prefix=".partial-") as scratch:
+    with scratch_folder(out if existed else out.parent) as scratch:
         folder = Path(scratch, "export")
         folder.mkdir()
         write_export(
@@ -51,7 +53,9 @@ def export_to_folder(
                 made.rename(out / made.name)
         else:
             folder.rename(out)
-    record_event(actor, "release.exported", release=release.name, format=format_name)
+    with transaction.atomic():
+        progress.confirm()
+        record_event(actor, "release.exported", release=release.name, format=format_name)
 
 
 @transaction.atomic
@@ -88,7 +92,7 @@ def run_export(
 
 def _store_archive(actor: Actor, export: Export, progress: Progress) -> None:
     # The system's temporary folder is often too small for a corpus.
-    with TemporaryDirectory(dir=settings.EVALBENCH_DATA_DIR, prefix=".partial-") as scratch:
+    with scratch_folder(settings.EVALBENCH_DATA_DIR) as scratch:
         folder, archive = Path(scratch, "export"), Path(scratch, "export.zip")
         export_to_folder(
             actor,
@@ -115,8 +119,10 @@ def _publish(export: Export, progress: Progress) -> None:
             replaced = list(alike.values_list("file", flat=True))
             alike.delete()
             export.save()
-    except BaseException:
-        default_storage.delete(str(export.file))
+    except BaseException as error:
+        # A commit whose answer was lost may have succeeded.
+        if outage_of(error) is not NO_DATABASE:
+            default_storage.delete(str(export.file))
         raise
     for name in replaced:
         default_storage.delete(name)

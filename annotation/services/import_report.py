@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from annotation.formats.layout import Layout
 from annotation.formats.problems import Problem
 from annotation.models import Batch
+from annotation.progress import SILENT, Progress
 from annotation.services.access import Actor, record_event
 
 
@@ -37,13 +38,15 @@ class ImportReport:
 
 
 @contextmanager
-def audited(actor: Actor, action: str, batch: Batch, report: ImportReport) -> Iterator[None]:
+def audited(
+    actor: Actor, action: str, batch: Batch, report: ImportReport, progress: Progress = SILENT
+) -> Iterator[None]:
     """An import that is cancelled or fails keeps the rows that went in, so it is logged too."""
     try:
         yield
     finally:
         report.problems.sort(key=lambda problem: (problem.file, problem.row or 0))
-        if batch.pk and not report.dry_run:
+        if batch.pk and not report.dry_run and not progress.is_handed_on():
             record_event(actor, action, batch, summary=report.summary)
 
 

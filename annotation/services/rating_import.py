@@ -51,7 +51,7 @@ def import_ratings(
     report = ImportReport(dry_run, layout=file.layout)
     if create_clips and file.rows and not dry_run:
         batch = target.apply(actor)
-    with audited(actor, "ratings.imported", batch, report):
+    with audited(actor, "ratings.imported", batch, report, progress):
         if create_clips:
             file = create_rated_clips(batch, file, report)
         pending = {row.clip for row in file.rows} if create_clips and dry_run else ()

@@ -49,6 +49,7 @@ def freeze_release(
             progress.confirm()
             if lock_history(stamp):
                 _store(actor, release, contents, batches)
+                progress.note_published("release", release.pk)
                 return release
         progress.log("Other splits were decided meanwhile. Starting again, to keep to them.")
 
@@ -67,7 +68,8 @@ def run_release(
     actor: Actor, progress: Progress, *, name: str, batch_ids: list[int], **options: Any
 ) -> Outcome:
     batches = list(Batch.objects.filter(pk__in=batch_ids))
-    release = freeze_release(actor, name, batches, progress=progress, **options)
+    release = Release.objects.filter(pk=progress.published("release") or 0).first()
+    release = release or freeze_release(actor, name, batches, progress=progress, **options)
     return Outcome(describe(release), ("annotation.release", release.pk), [], release.warnings)
 
 

@@ -21,6 +21,8 @@ from judges.services.scoring import require_confirmed
 def compare_judges(
     actor: Actor, first: Judge, second: Judge, release: Release, progress: Progress = SILENT
 ) -> Comparison:
+    if made := Comparison.objects.filter(pk=progress.published("comparison") or 0).first():
+        return made
     _check(actor, first, second, release)
     for judge in (first, second):
         evaluate_judge(actor, judge, release, progress)
@@ -37,9 +39,11 @@ def compare_judges(
         record_event(
             actor, "judges.compared", judges=[str(first), str(second)], release=release.name
         )
-        return Comparison.objects.create(
+        comparison = Comparison.objects.create(
             first=first, second=second, release=release, by_split=by_split
         )
+        progress.note_published("comparison", comparison.pk)
+    return comparison
 
 
 def start_comparison(

@@ -4,7 +4,6 @@ import json
 import uuid
 from dataclasses import asdict
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from django.conf import settings
 from django.core.files import File
@@ -14,6 +13,8 @@ from django.utils import timezone
 
 from annotation.errors import Conflict
 from annotation.models import Release, Role
+from annotation.outages import NO_DATABASE, outage_of
+from annotation.scratch import scratch_folder
 from annotation.selectors.releases import require_standing
 from annotation.services.access import Actor, check_fields, record_event, require_role
 from judges.ml.card import model_card
@@ -49,9 +50,11 @@ def publish_judge(actor: Actor, validation: Validation, scorer: Scorer | None) -
                 validation.progress.confirm()
                 judge.save()
                 validation.store()
+                validation.progress.note_published("judge", judge.pk)
                 record_event(actor, "judge.added", judge=str(judge), release=judge.release.name)
         except BaseException as error:
-            if package:
+            # A commit whose answer was lost may have succeeded.
+            if package and outage_of(error) is not NO_DATABASE:
                 default_storage.delete(package)
             if (
                 judge.pk
@@ -83,7 +86,7 @@ def _pack(validation: Validation, scorer: Scorer) -> str:
         "reports.json": json.dumps(reports, indent=2, allow_nan=False),
     }
     validation.progress.stage("Saving the judge")
-    with TemporaryDirectory(dir=settings.EVALBENCH_DATA_DIR, prefix=".partial-") as scratch:
+    with scratch_folder(settings.EVALBENCH_DATA_DIR) as scratch:
         path = Path(scratch, "judge.zip")
         write_judge(path, scorer, facts, documents)
         with path.open("rb") as file:

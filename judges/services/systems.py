@@ -83,7 +83,7 @@ def add_system(
         report = ImportReport(dry_run, problems=manifest.problems, warnings=manifest.warnings)
         prompts = {clip_id(system.label, key): item.prompt_audio for key, item in items.items()}
         importer = ClipImporter(batch, AudioIntake(bundle, dry_run), report, prompts, OTHER_AUDIO)
-        with audited(actor, "clips.imported", batch, report):
+        with audited(actor, "clips.imported", batch, report, progress):
             importer.run(manifest, progress)
     # A file without a manifest has no row.
     report.problems = [replace(each, row=each.row or None) for each in report.problems]

@@ -81,7 +81,8 @@ def run_training(
     actor: Actor, progress: Progress, *, name: str, release_id: int, recipe: dict[str, Any]
 ) -> Outcome:
     release = Release.objects.get(pk=release_id)
-    judge = train_judge(actor, name, release, Recipe(**recipe), progress)
+    judge = Judge.objects.filter(pk=progress.published("judge") or 0).first()
+    judge = judge or train_judge(actor, name, release, Recipe(**recipe), progress)
     return Outcome(f"Trained {judge}.", ("judges.judge", judge.pk))
 
 

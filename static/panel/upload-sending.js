@@ -15,6 +15,9 @@ async function postOnce(url, fields) {
     throw new Refusal("You are logged out. Log in in another tab, then try again here.");
   }
   if (response.ok) return response.json();
+  if (response.status === 507) {
+    throw new Refusal("The server's disk is full. What was sent is kept: try again once space has been freed.");
+  }
   if (response.status >= 500 || [408, 429].includes(response.status)) throw new Error();
   const { error } = await response.json().catch(() => ({}));
   const known = {

@@ -25,7 +25,8 @@ export function dismiss(...topics) {
 }
 
 export function explain(error, retry, whenUnreachable = "unreachable") {
-  if (error.isTemporary) warn("request", text(whenUnreachable), { retry });
+  const cause = error.body.code === "disk_full" ? ` ${error.body.detail}` : "";
+  if (error.isTemporary) warn("request", text(whenUnreachable) + cause, { retry });
   else if (error.needsLogin) warn("request", text("loggedOut"), { logIn });
   else warn("request", error.body.detail ?? text("failed"), { reload: () => location.reload() });
 }

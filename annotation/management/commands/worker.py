@@ -1,13 +1,16 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotation.jobs.progress import repeating
+from annotation.jobs.progress import log_failure, repeating
 from annotation.jobs.runner import run_worker
 from annotation.management.base import EvalBenchCommand
 from annotation.models import Job
+from annotation.services.leftovers import remove_leftovers
 from annotation.services.upload_files import remove_old_uploads
 
 SECONDS_BETWEEN_SWEEPS = 3600
+# This one lists every stored file.
+SECONDS_BETWEEN_FULL_SWEEPS = 24 * 3600
 
 
 class Command(EvalBenchCommand):
@@ -20,6 +23,13 @@ class Command(EvalBenchCommand):
     def run(self, **options: Any) -> None:
         queues = [options["queue"]] if options["queue"] else Job.Queue.values
         self.progress.log(f"Waiting for jobs in: {', '.join(queues)}.")
-        remove_old_uploads()
-        with repeating(remove_old_uploads, SECONDS_BETWEEN_SWEEPS):
+        for sweep in (remove_leftovers, remove_old_uploads):
+            try:
+                sweep()
+            except Exception as error:  # noqa: BLE001
+                log_failure("Old files could not be removed", error)
+        with (
+            repeating(remove_old_uploads, SECONDS_BETWEEN_SWEEPS),
+            repeating(remove_leftovers, SECONDS_BETWEEN_FULL_SWEEPS),
+        ):
             run_worker(queues, until_idle=options["until_idle"])

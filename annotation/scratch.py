@@ -1,0 +1,54 @@
+"""Folders for work in progress, which can be removed once their process has died."""
+
+import fcntl
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+PREFIX = ".partial-"
+OWNER = ".owner"
+# What has no lock is left until nothing has been written to it for this long.
+ABANDONED_AFTER_SECONDS = 24 * 3600
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """The system holds its lock while this process lives, frozen or not, and no longer."""
+    with TemporaryDirectory(dir=parent, prefix=PREFIX, ignore_cleanup_errors=True) as name:
+        claim = Path(name, ".claim")
+        with claim.open("w") as lock:
+            # Some network file systems have no locks. The folder's age then has to do.
+            with suppress(OSError):
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                claim.rename(Path(name, OWNER))
+            yield Path(name)
+
+
+def remove_dead_scratch(parent: Path) -> None:
+    for folder in parent.glob(f"{PREFIX}*"):
+        # It is locked, or its owner or another sweep has just removed it.
+        with suppress(OSError):
+            if _is_dead(folder):
+                shutil.rmtree(folder)
+
+
+def remove_old_partial_files(folder: Path) -> None:
+    for path in folder.rglob("*.partial"):
+        with suppress(FileNotFoundError):
+            if path.is_file() and _is_abandoned(path):
+                path.unlink()
+
+
+def _is_dead(folder: Path) -> bool:
+    if not (folder / OWNER).exists():
+        return all(map(_is_abandoned, [folder, *folder.rglob("*")]))
+    with (folder / OWNER).open("r+") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    return True
+
+
+def _is_abandoned(path: Path) -> bool:
+    return time.time() - path.lstat().st_mtime > ABANDONED_AFTER_SECONDS
