@@ -47,6 +47,10 @@ class Migration(migrations.Migration):
             model_name="releaseclip",
             index=models.Index(fields=["release", "split", "clip"], name="copy_in_split"),
         ),
+        migrations.AddIndex(
+            model_name="releaseclip",
+            index=models.Index(fields=["release", "external_id"], name="copy_by_id"),
+        ),
         migrations.AddField(
             model_name="tally",
             name="batch",

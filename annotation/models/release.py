@@ -71,6 +71,7 @@ class ReleaseClip(models.Model):
         constraints = [models.UniqueConstraint("release", "clip", name="one_copy_per_release")]
         indexes = [
             models.Index(fields=["release", "split", "clip"], name="copy_in_split"),
+            models.Index(fields=["release", "external_id"], name="copy_by_id"),
         ]
 
     def __str__(self) -> str:
