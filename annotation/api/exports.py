@@ -1,16 +1,17 @@
 """Making and downloading the exports of a release."""
 
+from django.db.models import QuerySet
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from annotation.api.access import AnyAcceptMixin, IsResearcher, ResearcherView, user_of, validated
+from annotation.api.paging import PagesIfAsked
 from annotation.api.results import JobSerializer
 from annotation.api.shapes import StrictSerializer
 from annotation.formats.exports.writing import FORMATS
@@ -37,15 +38,18 @@ class ExportSerializer(serializers.ModelSerializer[Export]):
         return reverse("api:export", args=[export.release.name, export.pk])
 
 
-class ExportList(APIView):
-    permission_classes = [IsResearcher]
+class ExportList(generics.ListAPIView[Export]):
+    """The finished downloads of a release: a bare list, unless a page is asked for."""
 
-    @extend_schema(responses=ExportSerializer(many=True))
-    def get(self, request: Request, release: str) -> Response:
-        """The finished downloads of a release."""
-        found = get_release(release)
+    permission_classes = [IsResearcher]
+    queryset = Export.objects.none()
+    serializer_class = ExportSerializer
+    pagination_class = PagesIfAsked
+
+    def get_queryset(self) -> QuerySet[Export]:
+        found = get_release(self.kwargs["release"])
         require_standing(found)
-        return Response(ExportSerializer(found.exports.all(), many=True).data)
+        return found.exports.all()
 
     @extend_schema(request=NewExportSerializer, responses={200: JobSerializer, 202: JobSerializer})
     def post(self, request: Request, release: str) -> Response:

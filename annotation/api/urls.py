@@ -1,7 +1,23 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from annotation.api import batches, exports, imports, rating, releases, results
+from annotation.api import (
+    annotators,
+    answers,
+    batches,
+    clips,
+    crowd_links,
+    exports,
+    imports,
+    invites,
+    jobs,
+    people,
+    rating,
+    releases,
+    results,
+    rubrics,
+    tokens,
+)
 
 app_name = "api"
 urlpatterns = [
@@ -43,4 +59,40 @@ urlpatterns = [
     path("releases/", releases.ReleaseList.as_view(), name="releases"),
     path("releases/<str:release>/", releases.ReleaseDetail.as_view(), name="release"),
     path("jobs/<int:pk>/", results.JobDetail.as_view(), name="job"),
+    path("jobs/", jobs.JobList.as_view(), name="jobs"),
+    path("jobs/<int:pk>/cancel/", jobs.CancelView.as_view(), name="cancel_job"),
+    path("rubrics/", rubrics.RubricList.as_view(), name="rubrics"),
+    path("rubrics/<str:rubric>/", rubrics.RubricDetail.as_view(), name="rubric"),
+    path("me/", people.MeView.as_view(), name="me"),
+    path("people/", people.PersonList.as_view(), name="people"),
+    path("people/<str:person>/", people.PersonDetail.as_view(), name="person"),
+    path("people/<str:person>/reset-link/", people.ResetLinkView.as_view(), name="reset_link"),
+    path("people/<str:person>/tokens/", tokens.PersonTokens.as_view(), name="person_tokens"),
+    path("tokens/", tokens.OwnTokens.as_view(), name="tokens"),
+    path("tokens/<int:token_id>/", tokens.TokenDetail.as_view(), name="token"),
+    path("batches/<str:batch>/annotators/", annotators.AnnotatorList.as_view(), name="annotators"),
+    path(
+        "batches/<str:batch>/annotators/<str:person>/",
+        annotators.AnnotatorDetail.as_view(),
+        name="annotator",
+    ),
+    path(
+        "batches/<str:batch>/annotators/<str:person>/decision/",
+        annotators.DecisionView.as_view(),
+        name="annotator_decision",
+    ),
+    path("invites/", invites.InviteList.as_view(), name="invites"),
+    path("invites/<int:invite_id>/", invites.InviteDetail.as_view(), name="invite"),
+    path("crowd-links/", crowd_links.CrowdLinkList.as_view(), name="crowd_links"),
+    path("crowd-links/<int:link_id>/", crowd_links.CrowdLinkDetail.as_view(), name="crowd_link"),
+    path("batches/<str:batch>/ratings/", answers.RatingList.as_view(), name="ratings"),
+    path("batches/<str:batch>/clips/", clips.ClipList.as_view(), name="clips"),
+    path("clips/<int:number>/", clips.ClipDetail.as_view(), name="clip"),
+    path("clips/<int:number>/audio/", clips.ClipAudio.as_view(), name="clip_audio"),
+    path(
+        "clips/<int:number>/prompt-audio/",
+        clips.ClipAudio.as_view(prompt=True),
+        name="clip_prompt_audio",
+    ),
+    path("clips/<int:number>/review/", clips.ClipReview.as_view(), name="clip_review"),
 ]

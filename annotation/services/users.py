@@ -3,10 +3,12 @@
 import secrets
 from collections.abc import Iterable
 
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.errors import Conflict
+from annotation.errors import Conflict, NotFound
 from annotation.formats.languages import primary_language
 from annotation.models import ApiToken, Role, User
 from annotation.models.token import digest_of
@@ -50,9 +52,18 @@ def update_user(
     user.role, user.is_active, user.languages = role, is_active, language_list(languages)
     check_fields(user, exclude=("username", "password"))
     user.save(update_fields=["role", "is_active", "languages"])
+    if not is_active:
+        end_sessions(user)
     record_event(
         actor, "person.changed", person=user, role=role, active=is_active, languages=user.languages
     )
+
+
+def end_sessions(user: User) -> None:
+    """Otherwise a stolen session would work again once the account may log in again."""
+    live = Session.objects.filter(expire_date__gt=timezone.now()).iterator()
+    own = [each.pk for each in live if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    Session.objects.filter(pk__in=own).delete()
 
 
 @transaction.atomic
@@ -70,3 +81,14 @@ def revoke_tokens(actor: Actor, user: User) -> None:
     require_role(actor, Role.ADMIN)
     user.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
     record_event(actor, "tokens.revoked", person=user)
+
+
+@transaction.atomic
+def revoke_token(actor: Actor, token_id: int) -> None:
+    """Anyone may revoke their own. To all but an admin, another's looks like none."""
+    tokens = ApiToken.objects.all() if actor is None or actor.is_admin else actor.tokens.all()
+    token = tokens.filter(pk=token_id).first()
+    if token is None:
+        raise NotFound("You have no such token.")
+    if tokens.filter(pk=token_id, revoked_at=None).update(revoked_at=timezone.now()):
+        record_event(actor, "token.revoked", person=token.user, token=token.pk)

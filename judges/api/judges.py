@@ -1,24 +1,36 @@
 """Training, reading, comparing, promoting and using judges. `{judge}` is `NAME` or `NAME@2`."""
 
+from django.db.models import QuerySet
 from django.http import FileResponse, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.api.access import AnyAcceptMixin, IsResearcher, ResearcherView, user_of, validated
+from annotation.api.access import (
+    AnyAcceptMixin,
+    IsResearcher,
+    ResearcherView,
+    queried,
+    user_of,
+    validated,
+)
+from annotation.api.paging import PagesIfAsked
 from annotation.api.releases import accepted
 from annotation.api.results import JobSerializer
+from annotation.api.shapes import files_and_options
 from annotation.selectors.lookups import get_batch, get_release
 from judges.admin.downloads import package_response, scores_response
 from judges.api import shapes
 from judges.ml.interface import Recipe
 from judges.ml.kinds import default_kind
-from judges.models import Judge
+from judges.models import Comparison, Judge
 from judges.selectors.judges import get_judge, judge_report
 from judges.services.comparisons import start_comparison
 from judges.services.cycle import start_cycle
+from judges.services.outside_uploads import send_predictions
 from judges.services.promotions import promote_judge, roll_back_judge
 from judges.services.scoring import start_scoring
 from judges.services.training import start_training
@@ -41,13 +53,34 @@ class JudgeList(generics.ListAPIView[Judge]):
         return accepted(start_training(actor, asked["name"], release, recipe, confirmed=confirmed))
 
 
+class JudgeDetail(ResearcherView):
+    @extend_schema(responses=shapes.JudgeInFull)
+    def get(self, request: Request, judge: str) -> Response:
+        """One version, with the reports that it has."""
+        return Response(shapes.JudgeInFull(get_judge(judge)).data)
+
+
+class PredictionsView(ResearcherView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=shapes.NewPredictions, responses={202: JobSerializer})
+    def post(self, request: Request, judge: str) -> Response:
+        """Start the job that gives a judge that ran elsewhere this name, and the same report.
+
+        Each file is one trial. The job's `result.problems` are the lines that were not used.
+        """
+        files, asked = files_and_options(shapes.NewPredictions, request)
+        release = get_release(asked["release"])
+        return accepted(send_predictions(user_of(request), judge, release, files))
+
+
 class ReportView(ResearcherView):
     @extend_schema(parameters=[shapes.ReportChoice], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, judge: str) -> Response:
         """What `evalbench judge_report --json` prints."""
-        asked = request.query_params
+        asked = queried(shapes.ReportChoice, request)
         release = get_release(asked["release"]) if asked.get("release") else None
-        return Response(judge_report(get_judge(judge), asked.get("split", "test"), release))
+        return Response(judge_report(get_judge(judge), asked["split"], release))
 
 
 class DownloadView(AnyAcceptMixin, ResearcherView):
@@ -72,13 +105,17 @@ class ScoresView(AnyAcceptMixin, ResearcherView):
         )
 
 
-class ComparisonsView(ResearcherView):
-    @extend_schema(responses=shapes.ComparisonSerializer(many=True))
-    def get(self, request: Request, judge: str) -> Response:
-        """This judge's comparisons, newest first."""
-        return Response(
-            [shapes.ComparisonSerializer(c).data for c in get_judge(judge).comparisons.all()]
-        )
+class ComparisonsView(generics.ListAPIView[Comparison]):
+    """This judge's comparisons, newest first: a bare list, unless a page is asked for."""
+
+    permission_classes = [IsResearcher]
+    queryset = Comparison.objects.none()
+    serializer_class = shapes.ComparisonSerializer
+    pagination_class = PagesIfAsked
+
+    def get_queryset(self) -> QuerySet[Comparison]:
+        comparisons = get_judge(self.kwargs["judge"]).comparisons
+        return comparisons.select_related("release", "first__release", "second__release")
 
     @extend_schema(request=shapes.NewComparison, responses={202: JobSerializer})
     def post(self, request: Request, judge: str) -> Response:

@@ -20,7 +20,7 @@ from annotation.selectors.lookups import get_batch
 from annotation.stats.leaderboard.entries import Source
 from judges.selectors.leaderboards import batches_with_systems, judge_for, view_of
 from judges.services.leaderboards import latest_leaderboard
-from judges.services.samples import preview_sample, send_sample
+from judges.services.samples import current_preview, send_sample
 
 JUDGE_HELP = "`NAME` or `NAME@2`. Default: the rubric's active judge."
 
@@ -97,7 +97,7 @@ class SampleView(ResearcherView):
         """About how many clips and ratings a precision takes."""
         asked, ranked = queried(WantedPrecision, request), get_batch(batch)
         judge = judge_for(ranked, asked.get("judge"))
-        preview = preview_sample(ranked, judge, asked["precision"], asked.get("dimension"))
+        preview = current_preview(ranked, judge, asked["precision"], asked.get("dimension"))
         return Response(asdict(preview))
 
     @extend_schema(request=NewSample, responses={201: OpenApiTypes.OBJECT})

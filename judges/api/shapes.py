@@ -1,11 +1,12 @@
+from functools import cached_property
 from typing import Any
 
 from rest_framework import serializers
 
-from annotation.api.shapes import StrictSerializer, texts
+from annotation.api.shapes import SentFiles, StrictSerializer, texts
 from judges.ml.kinds import KINDS
 from judges.models import Comparison, Judge
-from judges.selectors.judges import active_judge
+from judges.selectors.judges import active_judges
 
 
 class JudgeSerializer(serializers.ModelSerializer[Judge]):
@@ -30,7 +31,22 @@ class JudgeSerializer(serializers.ModelSerializer[Judge]):
         ]
 
     def get_active(self, judge: Judge) -> bool:
-        return active_judge(judge.release.rubric.key) == judge
+        return judge in self._active
+
+    @cached_property
+    def _active(self) -> list[Judge]:
+        return active_judges()
+
+
+class JudgeInFull(JudgeSerializer):
+    reports = serializers.SerializerMethodField(help_text="Each `release` and `split` with one.")
+
+    class Meta(JudgeSerializer.Meta):
+        fields = [*JudgeSerializer.Meta.fields, "reports"]
+
+    def get_reports(self, judge: Judge) -> list[dict[str, str]]:
+        found = judge.evaluations.order_by("pk").values_list("release__name", "split")
+        return [{"release": release, "split": split} for release, split in found]
 
 
 class ComparisonSerializer(serializers.ModelSerializer[Comparison]):
@@ -59,6 +75,10 @@ class NewJudge(Confirmable):
     encoder = serializers.CharField(default=None, allow_null=True)
     seed = serializers.IntegerField(default=0)
     options = serializers.DictField(default=dict)
+
+
+class NewPredictions(SentFiles):
+    release = serializers.CharField()
 
 
 class NewComparison(Confirmable):

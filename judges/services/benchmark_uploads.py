@@ -1,6 +1,6 @@
 """A benchmark or a system that comes over HTTP: its files are stored, and a job reads them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -67,11 +67,20 @@ def finish_order(actor: Actor, upload: Upload) -> Job:
 
 
 def run_order(actor: Actor, progress: Progress, *, upload_id: int) -> Outcome:
+    def carry_out(upload: Upload, bundle: Bundle) -> Outcome:
+        return _carry_out(actor, Order(**upload.options), bundle, progress)
+
+    return run_own_upload(upload_id, progress, carry_out)
+
+
+def run_own_upload(
+    upload_id: int, progress: Progress, carry_out: Callable[[Upload, Bundle], Outcome]
+) -> Outcome:
     upload = _present(upload_id)
     # A worker may have died after the work was done.
     if upload.stage != Upload.Stage.DONE:
         with upload_files.opened_upload(upload, progress) as bundle:
-            outcome = _carry_out(actor, Order(**upload.options), bundle, progress)
+            outcome = carry_out(upload, bundle)
         with transaction.atomic():
             progress.confirm()
             upload.stage, upload.report = Upload.Stage.DONE, asdict(outcome)
@@ -90,14 +99,17 @@ def _present(upload_id: int) -> Upload:
 def _carry_out(actor: Actor, order: Order, bundle: Bundle, progress: Progress) -> Outcome:
     if order.benchmark_id is None:
         made = add_benchmark(actor, source=bundle, progress=progress, **order.arguments)
-        lines = _kept(made.warnings)
+        lines = kept_lines(made.warnings)
         return Outcome(made.summary, ("judges.benchmark", made.benchmark.pk), warnings=lines)
     benchmark = Benchmark.objects.get(pk=order.benchmark_id)
     added = add_system(actor, benchmark, bundle, progress=progress, **order.arguments)
-    problems, warnings = _kept(added.report.problems), _kept(fold_repeats(added.report.warnings))
+    problems, warnings = (
+        kept_lines(added.report.problems),
+        kept_lines(fold_repeats(added.report.warnings)),
+    )
     return Outcome(added.summary, ("judges.system", added.system.pk), problems, warnings)
 
 
-def _kept(lines: Sequence[object]) -> list[str]:
+def kept_lines(lines: Sequence[object]) -> list[str]:
     kept = [storable(str(line)) for line in lines[:LINES_KEPT]]
     return [*kept, f"… and {len(lines) - len(kept):,} more."] if len(lines) > len(kept) else kept

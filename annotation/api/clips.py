@@ -1,0 +1,128 @@
+"""Clips, for researchers. Routes name a clip by its `number`, since an id may hold slashes."""
+
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.access import AdminView, AnyAcceptMixin, ResearcherView, user_of, validated
+from annotation.api.lists import FilteredList
+from annotation.api.paging import CursorChoice, CursorPages
+from annotation.api.shapes import StrictSerializer
+from annotation.models import Assignment, Clip, Purpose
+from annotation.models.batch import MAX_RATINGS_PER_CLIP
+from annotation.selectors.listings import listed_clips
+from annotation.selectors.lookups import get_batch
+from annotation.selectors.review import open_reports
+from annotation.services.playback import playback_file
+from annotation.services.review import DECISIONS, review_clip
+from annotation.web.ranges import audio_response
+
+
+class ClipSerializer(serializers.ModelSerializer[Clip]):
+    number = serializers.IntegerField(source="pk")
+    id = serializers.CharField(source="external_id")
+    batch = serializers.CharField(source="batch.name")
+    duration = serializers.FloatField(allow_null=True)
+    ratings = serializers.IntegerField(source="rated", help_text="Regular, and not excluded.")
+    target = serializers.IntegerField()
+    audio_url = serializers.SerializerMethodField()
+    prompt_audio_url = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Clip
+        fields = [
+            *("number", "id", "batch", "purpose", "state", "context", "metadata", "expected"),
+            *("duration", "ratings", "target", "audio_url", "prompt_audio_url", "reviewed_at"),
+        ]
+
+    def get_audio_url(self, clip: Clip) -> str | None:
+        return reverse("api:clip_audio", args=[clip.pk]) if clip.audio_id else None
+
+    def get_prompt_audio_url(self, clip: Clip) -> str | None:
+        return reverse("api:clip_prompt_audio", args=[clip.pk]) if clip.prompt_audio_id else None
+
+
+class ClipReport(serializers.ModelSerializer[Assignment]):
+    rater = serializers.CharField(source="rater.pseudonym")
+
+    class Meta:
+        model = Assignment
+        fields = ["rater", "problem", "note", "finished_at"]
+
+
+class ClipInFull(ClipSerializer):
+    reports = ClipReport(many=True, help_text="Those made since it was last reviewed.")
+
+    class Meta(ClipSerializer.Meta):
+        fields = [*ClipSerializer.Meta.fields, "reports"]
+
+
+class ClipChoice(CursorChoice):
+    id = serializers.CharField(required=False, trim_whitespace=False)
+    purpose = serializers.ChoiceField(Purpose.choices, required=False)
+    state = serializers.ChoiceField(Clip.State.choices, required=False)
+
+
+class ClipDecision(StrictSerializer):
+    decision = serializers.ChoiceField(list(DECISIONS))
+    more = serializers.IntegerField(
+        default=1, min_value=1, max_value=MAX_RATINGS_PER_CLIP, help_text="How many, for `more`."
+    )
+
+
+def _in_full(number: int) -> Response:
+    clip = get_object_or_404(listed_clips(Clip.objects.all()), pk=number)
+    clip.reports = open_reports().filter(clip=clip).select_related("rater").order_by("finished_at")
+    return Response(ClipInFull(clip).data)
+
+
+class ClipList(FilteredList):
+    """A batch's clips, in the order of their import."""
+
+    queryset = Clip.objects.none()
+    serializer_class = ClipSerializer
+    pagination_class = CursorPages
+    choice = ClipChoice
+    lookups = {"id": "external_id", "purpose": "purpose", "state": "state"}
+
+    def get_queryset(self) -> QuerySet[Clip]:
+        return listed_clips(get_batch(self.kwargs["batch"]).clips.all())
+
+
+class ClipDetail(ResearcherView):
+    @extend_schema(responses=ClipInFull)
+    def get(self, request: Request, number: int) -> Response:
+        """One clip, with what raters have reported about it."""
+        return _in_full(number)
+
+
+class ClipAudio(AnyAcceptMixin, ResearcherView):
+    prompt = False
+
+    @extend_schema(
+        responses={
+            (200, "audio/flac"): OpenApiTypes.BINARY,
+            (206, "audio/flac"): OpenApiTypes.BINARY,
+            416: None,
+        }
+    )
+    def get(self, request: Request, number: int) -> HttpResponseBase:
+        """What raters hear. `Range` is honoured."""
+        clip = get_object_or_404(Clip, pk=number)
+        name = playback_file(clip, levelled=clip.batch.level_loudness, prompt=self.prompt)
+        return audio_response(request, name)
+
+
+class ClipReview(AdminView):
+    @extend_schema(request=ClipDecision, responses=ClipInFull)
+    def post(self, request: Request, number: int) -> Response:
+        """Keep it, drop it, or ask for more ratings. For admins."""
+        clip = get_object_or_404(Clip, pk=number)
+        review_clip(user_of(request), clip, **validated(ClipDecision, request))
+        return _in_full(number)

@@ -1,0 +1,47 @@
+"""Listing and cancelling background jobs."""
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.access import ResearcherView, user_of
+from annotation.api.lists import FilteredList
+from annotation.api.paging import PageChoice
+from annotation.api.results import JobSerializer
+from annotation.models import Job
+from annotation.services.jobs import cancel_job
+
+
+class ListedJob(serializers.ModelSerializer[Job]):
+    class Meta:
+        model = Job
+        fields = [
+            *("id", "kind", "title", "queue", "state", "stage", "done", "total", "error"),
+            *("created_at", "finished_at"),
+        ]
+
+
+class JobChoice(PageChoice):
+    state = serializers.ChoiceField(Job.State.choices, required=False)
+    kind = serializers.CharField(required=False)
+
+
+class JobList(FilteredList):
+    """Every job, newest first."""
+
+    queryset = Job.objects.only(*ListedJob.Meta.fields)
+    serializer_class = ListedJob
+    choice = JobChoice
+    lookups = {"state": "state", "kind": "kind"}
+
+
+class CancelView(ResearcherView):
+    @extend_schema(request=None, responses=JobSerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        """End a queued job, or tell a running one to stop. Someone else's needs an admin."""
+        job = get_object_or_404(Job, pk=pk)
+        cancel_job(user_of(request), job)
+        job.refresh_from_db()
+        return Response(JobSerializer(job).data)
