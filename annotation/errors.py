@@ -25,3 +25,7 @@ class InvalidFields(Refusal):
     def __init__(self, fields: dict[str, str]) -> None:
         self.fields = fields
         super().__init__("; ".join(f"{key}: {text}" for key, text in fields.items()))
+
+
+class StorageUnavailable(Exception):
+    """The bucket failed. No Refusal or OSError, which would be blamed on one row or one clip."""

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -23,7 +23,7 @@ REPOSITORY = Path(__file__).resolve().parent.parent
 PROGRAM = [sys.executable, str(REPOSITORY / "manage.py")]
 START_SECONDS = 120
 # Settings that would point a benchmark at somebody's real installation.
-FOREIGN_SETTINGS = ("DATABASE_URL", "REDIS_URL", "EVALBENCH_PUBLIC_URL")
+FOREIGN_SETTINGS = ("DATABASE_URL", "REDIS_URL", "EVALBENCH_PUBLIC_URL", "EVALBENCH_S3_")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,11 @@ class Installation:
 
     @property
     def environment(self) -> dict[str, str]:
-        kept = {name: value for name, value in os.environ.items() if name not in FOREIGN_SETTINGS}
+        kept = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(FOREIGN_SETTINGS)
+        }
         kept |= {"DATABASE_URL": self.database_url} if self.database_url else {}
         return {**kept, "EVALBENCH_DATA_DIR": str(self.data_dir), "PYTHONUNBUFFERED": "1"}
 
@@ -71,11 +75,11 @@ class Installation:
         return self.run("add_user", name, "--role", role, *options).split()[-1]
 
     @contextmanager
-    def serving(self) -> Iterator[str]:
+    def serving(self, log: IO[bytes] | None = None) -> Iterator[str]:
         """Run `serve` on a free loopback port, and yield its address once it answers."""
         command = [*PROGRAM, "serve", "--host", "127.0.0.1", "--port", "0"]
         with subprocess.Popen(
-            command, env=self.environment, stdout=subprocess.PIPE, text=True
+            command, env=self.environment, stdout=subprocess.PIPE, stderr=log, text=True
         ) as server:
             try:
                 yield _address_when_ready(server)

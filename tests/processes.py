@@ -14,7 +14,10 @@ class Installation:
     def __init__(self, folder, **settings):
         self.folder = folder
         foreign = ("DATABASE_URL", "DJANGO_SETTINGS_MODULE", "DJANGO_ALLOW_ASYNC_UNSAFE")
-        inherited = {name: value for name, value in os.environ.items() if name not in foreign}
+        foreign += ("REDIS_URL", "EVALBENCH_S3_")
+        inherited = {
+            name: value for name, value in os.environ.items() if not name.startswith(foreign)
+        }
         own = {"EVALBENCH_DATA_DIR": str(folder / "data"), "PYTHONPATH": str(ROOT)}
         self.options = {"env": {**inherited, **own, **settings}, "cwd": folder, "text": True}
 

@@ -8,7 +8,14 @@ import tempfile
 _scratch = tempfile.mkdtemp(prefix="evalbench-tests-")
 atexit.register(shutil.rmtree, _scratch, ignore_errors=True)
 os.environ["EVALBENCH_DATA_DIR"] = _scratch
-for _name in ("DATABASE_URL", "EVALBENCH_PUBLIC_URL", "REDIS_URL"):
+_bucket = [name for name in os.environ if name.startswith("EVALBENCH_S3_")]
+for _name in (
+    "DATABASE_URL",
+    "EVALBENCH_PUBLIC_URL",
+    "EVALBENCH_SECRET_KEY",
+    "REDIS_URL",
+    *_bucket,
+):
     os.environ.pop(_name, None)
 if "EVALBENCH_TEST_DATABASE_URL" in os.environ:
     os.environ["DATABASE_URL"] = os.environ["EVALBENCH_TEST_DATABASE_URL"]

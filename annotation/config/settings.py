@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 
-from annotation.config import environment, panel, proxies
+from annotation.config import environment, logs, panel, proxies, shared_services
 
 # Lets classes such as ModelAdmin[Batch] be subscripted at run time.
 django_stubs_ext.monkeypatch()
@@ -20,7 +20,10 @@ EVALBENCH_LEASE_SECONDS = environment.positive_integer("EVALBENCH_LEASE_SECONDS"
 EVALBENCH_JOB_LEASE_SECONDS = environment.positive_integer("EVALBENCH_JOB_LEASE_SECONDS", 60)
 
 DEBUG = environment.flag("EVALBENCH_DEBUG")
-SECRET_KEY = environment.secret_key(EVALBENCH_DATA_DIR)
+# On PostgreSQL, annotation.services.secret_key replaces a generated key with the shared one.
+SECRET_KEY = EVALBENCH_OWN_SECRET_KEY = environment.secret_key(EVALBENCH_DATA_DIR)
+EVALBENCH_SECRET_KEY_IS_GIVEN = bool(os.environ.get("EVALBENCH_SECRET_KEY"))
+REDIS_URL = shared_services.redis_url()
 DATABASES = {"default": environment.database(EVALBENCH_DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 ROOT_URLCONF = "annotation.config.urls"
@@ -48,9 +51,11 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "annotation.web.request_log.RequestLogMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "annotation.web.health.ProbeMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -93,6 +98,7 @@ STORAGES = {
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+STORAGES["default"] = shared_services.bucket_storage() or STORAGES["default"]
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 
 AUTH_USER_MODEL = "annotation.User"
@@ -138,7 +144,7 @@ if EVALBENCH_PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_SSL_HOST = urlsplit(EVALBENCH_PUBLIC_URL).netloc
-    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^readyz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
@@ -157,6 +163,30 @@ CONTENT_SECURITY_POLICY = {
 TASKS = {
     "default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["default", "training"]}
 }
+TALLY_MEASURES = {
+    "counts": "annotation.selectors.batch_counts.COUNTS",
+    "work": "annotation.selectors.work_totals.WORK",
+    "arrivals": "judges.selectors.standing.ARRIVALS",
+    "scored": "judges.selectors.scores.SCORED",
+    "line_up": "judges.selectors.leaderboard_stretches.STRETCH",
+    "sample": "judges.services.samples.PREVIEW",
+    "answers": "judges.selectors.benchmark_answers.ANSWERS",
+}
+if REDIS_URL:
+    INSTALLED_APPS += ["django_rq", "django_tasks_rq"]
+    TASKS["default"]["BACKEND"] = "django_tasks_rq.RQBackend"
+    # No timeout, since training takes hours. JSON, since a pickle from Redis could run any code.
+    RQ_QUEUES = {
+        queue: {
+            "URL": REDIS_URL,
+            "DEFAULT_TIMEOUT": -1,
+            "SERIALIZER": "rq.serializers.JSONSerializer",
+        }
+        for queue in TASKS["default"]["QUEUES"]
+    }
+    RQ_SHOW_ADMIN_LINK = False
+    # They make no table, but would have Redis wait for an upgrade of the database.
+    MIGRATION_MODULES = {"django_rq": None}
 JOB_HANDLERS = {
     "preview": "annotation.services.uploads.run_preview",
     "import": "annotation.services.uploads.run_import",
@@ -169,7 +199,9 @@ JOB_HANDLERS = {
     "cycle": "judges.services.cycle.run_cycle",
     "leaderboard": "judges.services.leaderboards.run_leaderboard",
     "benchmark": "judges.services.benchmark_uploads.run_order",
+    "predictions": "judges.services.outside_uploads.run_predictions",
     "score": "judges.services.scoring.run_scoring",
+    "tally": "annotation.services.tallies.run_tally",
 }
 
 REST_FRAMEWORK = {
@@ -180,14 +212,21 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["annotation.api.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["annotation.api.parsers.JSONParser"],
-    "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_PAGINATION_CLASS": "annotation.api.paging.NumberedPages",
+    "DEFAULT_SCHEMA_CLASS": "annotation.api.schema.AutoSchema",
     "EXCEPTION_HANDLER": "annotation.api.errors.describe_error",
     "PAGE_SIZE": 100,
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "EvalBench API",
     "VERSION": "1",
+    "DESCRIPTION": "Send `Authorization: Token KEY`, or use the browser's login.",
+    "ENUM_NAME_OVERRIDES": {
+        "BatchState": "annotation.models.Batch.State",
+        "ClipState": "annotation.models.Clip.State",
+        "JobState": "annotation.models.Job.State",
+        "PersonKind": "annotation.models.User.Kind",
+    },
     "SERVE_INCLUDE_SCHEMA": False,
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SWAGGER_UI_DIST": "SIDECAR",
@@ -196,11 +235,4 @@ SPECTACULAR_SETTINGS = {
 
 UNFOLD = panel.UNFOLD
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"level": "ERROR"}, "annotation": {"level": "INFO"}},
-}
+LOGGING = logs.logging_settings()

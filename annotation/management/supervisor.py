@@ -15,6 +15,7 @@ from django.db import connection
 
 from annotation.errors import Refusal
 from annotation.models import Job
+from annotation.services.secret_key import adopt_shared_key
 
 GRACE_SECONDS = 10
 PR_SET_PDEATHSIG = 1
@@ -33,10 +34,17 @@ def address_of(listener: socket.socket) -> str:
     return settings.EVALBENCH_PUBLIC_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-def serve(listener: socket.socket, web_processes: int, say: Callable[[str], None]) -> None:
+def serve(
+    listener: socket.socket,
+    web_processes: int,
+    say: Callable[[str], None],
+    *,
+    with_workers: bool = True,
+) -> None:
     """Run until interrupted. A worker that dies is started again."""
+    adopt_shared_key(serving=True)
     connection.close()
-    workers = {queue: _start_worker(queue) for queue in Job.Queue.values}
+    workers = {queue: _start_worker(queue) for queue in Job.Queue.values if with_workers}
     web = _start_web(listener, web_processes)
     previous_handler = signal.signal(signal.SIGTERM, _interrupt)
     try:

@@ -3,13 +3,14 @@ from django.urls import include, path
 from django.views.i18n import set_language
 
 from annotation.web import accounts
-from annotation.web.health import health
+from annotation.web.health import health, ready
 from annotation.web.my_batches import my_batches
 from annotation.web.rating import rate
 
 urlpatterns = [
     path("", accounts.home, name="home"),
     path("healthz", health, name="health"),
+    path("readyz", ready, name="ready"),
     path("login/", accounts.LoginView.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("password/", accounts.PasswordChangeView.as_view(), name="password_change"),

@@ -12,6 +12,8 @@ class Command(EvalBenchCommand):
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--web-processes", type=int, default=2, metavar="N")
+        parser.add_argument("--no-workers", action="store_true", help="Only the web server.")
 
     def run(self, **options: Any) -> None:
-        serve(listen(options["host"], options["port"]), options["web_processes"], self.say)
+        listener = listen(options["host"], options["port"])
+        serve(listener, options["web_processes"], self.say, with_workers=not options["no_workers"])
