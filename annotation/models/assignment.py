@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotation.models.clip import Purpose
+from annotation.models.prepared import Present
 
 
 class AssignmentQuerySet(models.QuerySet["Assignment"]):
@@ -14,7 +15,7 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
 
     def live(self) -> Self:
         """Leases that occupy one of their clip's places."""
-        return self.held().filter(purpose=Purpose.REGULAR, expires_at__gt=timezone.now())
+        return self.held().filter(purpose=Purpose.REGULAR, expires_at__gt=Present())
 
 
 class Assignment(models.Model):

@@ -4,16 +4,16 @@ import math
 import random
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 
 from annotation.models import Assignment, Clip, Membership, Purpose
+from annotation.models.prepared import Prepared
 from annotation.selectors import queue
 from annotation.selectors.stages import (
     CORRECTABLE_RATINGS,
-    PURPOSES,
-    Stage,
     assignments_of,
     work_of,
 )
@@ -31,20 +31,15 @@ def hidden_check(
     membership: Membership, previous: Clip | None, instead_of: int
 ) -> HiddenCheck | None:
     """The check that is due as the rater's next clip, if there is one."""
-    batch = membership.batch
-    gold = queue.not_met(queue.clips_for(membership), membership.user_id).filter(
-        purpose=Purpose.GOLD
-    )
-    if not (batch.repeat_rate or (batch.gold_rate and gold.exists())):
+    batch, who = membership.batch, queue.ids_of(membership)
+    languages = tuple(membership.user.languages)
+    if not (batch.repeat_rate or (batch.gold_rate and _any_gold(*who, languages=languages))):
         return None
-    given = assignments_of(membership).filter(
-        purpose__in=PURPOSES[Stage.RATING], state__in=queue.MET
-    )
     secret = salted_hmac("hidden checks", str(membership.pk)).hexdigest()
-    purpose = purpose_of_turn(given.count(), batch.gold_rate, batch.repeat_rate, secret)
+    purpose = purpose_of_turn(_turns.first(*who), batch.gold_rate, batch.repeat_rate, secret)
     if purpose == Purpose.REGULAR:
         return None
-    clips = gold if purpose == Purpose.GOLD else _repeatable(membership)
+    clips = _gold_left(membership) if purpose == Purpose.GOLD else _repeatable(membership)
     for preference in queue.unlike(previous):
         if clip_id := queue.pick_at_random(clips.filter(preference)):
             return HiddenCheck(clip_id, purpose)
@@ -52,6 +47,22 @@ def hidden_check(
         if Clip.objects.filter(preference, pk=instead_of).exists():
             break
     return None
+
+
+def _gold_left(membership: Membership) -> QuerySet[Clip]:
+    gold = queue.clips_for(membership).filter(purpose=Purpose.GOLD)
+    return queue.not_met(gold, membership.user_id)
+
+
+@Prepared
+def _any_gold(batch_id: int, rater_id: int, *, languages: tuple[str, ...]) -> QuerySet[Clip, Any]:
+    return _gold_left(queue.stand_in(batch_id, rater_id, languages)).values_list("pk")[:1]
+
+
+@Prepared
+def _turns(batch_id: int, rater_id: int) -> QuerySet[Assignment, Any]:
+    given = assignments_of(queue.stand_in(batch_id, rater_id))
+    return queue.counting(given.filter(state__in=queue.MET))
 
 
 def purpose_of_turn(turn: int, gold_rate: float, repeat_rate: float, secret: str) -> str:

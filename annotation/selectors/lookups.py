@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotation.errors import NotFound
 from annotation.models import Assignment, Batch, Membership, Release, Rubric, User
+from annotation.models.prepared import Prepared
 from annotation.models.token import digest_of
 
 
@@ -40,12 +41,17 @@ def get_release(name: str) -> Release:
 
 def get_membership(user: User, batch_name: str) -> Membership:
     """The same answer for a batch that does not exist and for somebody else's."""
-    memberships = Membership.objects.filter(user=user, removed_at=None)
-    membership = memberships.select_related("batch__rubric").filter(batch__name=batch_name).first()
+    membership = _membership.first(user.pk, batch_name)
     if membership is None:
         raise NotFound(_("You are not an annotator of a batch by that name."))
     membership.user = user
     return membership
+
+
+@Prepared
+def _membership(user_id: int, batch_name: str) -> QuerySet[Membership]:
+    memberships = Membership.objects.filter(user_id=user_id, removed_at=None)
+    return memberships.select_related("batch__rubric").filter(batch__name=batch_name)
 
 
 def assignments_in_full() -> QuerySet[Assignment]:
@@ -53,13 +59,21 @@ def assignments_in_full() -> QuerySet[Assignment]:
 
 
 def get_assignment(rater: User, assignment_id: UUID) -> Assignment:
-    assignment = assignments_in_full().filter(pk=assignment_id, rater=rater).first()
+    assignment = _assignment.first(assignment_id, rater.pk)
     if assignment is None:
         raise NotFound(_("You have no such assignment."))
     return assignment
 
 
+@Prepared
+def _assignment(assignment_id: UUID, rater_id: int) -> QuerySet[Assignment]:
+    return assignments_in_full().filter(pk=assignment_id, rater_id=rater_id)
+
+
 def user_with_token(secret: str) -> User | None:
-    return User.objects.filter(
-        tokens__digest=digest_of(secret), tokens__revoked_at=None, is_active=True
-    ).first()
+    return _token_holder.first(digest_of(secret))
+
+
+@Prepared
+def _token_holder(digest: str) -> QuerySet[User]:
+    return User.objects.filter(tokens__digest=digest, tokens__revoked_at=None, is_active=True)

@@ -3,19 +3,38 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Greatest
 
-from annotation.models import Assignment, Batch, Clip, Membership, Rating
-from annotation.models.clip import random_position
+from annotation.models import Assignment, Audio, Batch, Clip, Membership, Rating, User
+from annotation.models.clip import SHUFFLE_RANGE, random_position
+from annotation.models.prepared import Prepared
 
 # A rater who has met a clip in one of these ways is not offered it again.
 MET = [state for state in Assignment.State if state != Assignment.State.LAPSED]
+# A rater who is far ahead of the others has met nearly every started clip. So where there are
+# more than a few, a first look stops after a glance, and a new clip is started instead.
+FEW, GLANCE = 100, 8
+# No scenario or recording has this name.
+NOTHING = "\t"
+
+
+def ids_of(membership: Membership) -> tuple[int, int]:
+    return membership.batch_id, membership.user_id
+
+
+def stand_in(batch_id: int, rater_id: int, languages: tuple[str, ...] = ()) -> Membership:
+    """Enough of a membership to build a prepared query from."""
+    return Membership(batch_id=batch_id, user=User(pk=rater_id, languages=languages))
+
+
+def counting(rows: QuerySet[Any]) -> QuerySet[Any, Any]:
+    """One row with their number. `COUNT(*)` can be answered from an index alone."""
+    return rows.order_by().values_list(Func(template="COUNT(*)", output_field=IntegerField()))
 
 
 def count_of(rows: QuerySet[Any]) -> Subquery:
-    count = Func(F("pk"), function="COUNT", output_field=IntegerField())
-    return Subquery(rows.order_by().values(count=count))
+    return Subquery(counting(rows))
 
 
 def ratings_of_clip() -> Subquery:
@@ -74,13 +93,53 @@ def pick_at_random(clips: QuerySet[Clip]) -> int | None:
 
 
 def next_regular_clip(membership: Membership, previous: Clip | None) -> int | None:
-    """Started clips come first, so that agreement shows early."""
-    available = with_room(wanted_from(membership))
-    for preference in unlike(previous):
-        for demand in (Clip.Demand.STARTED, Clip.Demand.UNRATED):
-            if clip_id := pick_at_random(available.filter(preference, demand=demand)):
-                return clip_id
+    """Started clips come first, so that agreement shows early. The time does not grow with the
+    batch, unless nearly nothing is left for this rater.
+    """
+    who, languages = ids_of(membership), tuple(membership.user.languages)
+    for glance in (True, False):
+        for recording, scenario in _to_avoid(previous):
+            for demand in (Clip.Demand.STARTED, Clip.Demand.UNRATED):
+                # Walking the index from a random place is much cheaper than a random sort.
+                for start in (random_position(), 0):
+                    asked = (*who, demand, start, recording, scenario)
+                    if clip_id := _first_from.first(*asked, languages=languages, glance=glance):
+                        return clip_id
     return None
+
+
+def _to_avoid(previous: Clip | None) -> Iterator[tuple[str, str]]:
+    """As `unlike`."""
+    if previous and previous.audio:
+        if previous.scenario:
+            yield previous.audio.fingerprint, previous.scenario
+        yield previous.audio.fingerprint, NOTHING
+    yield NOTHING, NOTHING
+
+
+@Prepared
+def _first_from(
+    batch_id: int,
+    rater_id: int,
+    demand: int,
+    start: int,
+    recording: str,
+    scenario: str,
+    *,
+    languages: tuple[str, ...],
+    glance: bool,
+) -> QuerySet[Clip, Any]:
+    own = not_met(clips_for(stand_in(batch_id, rater_id, languages)), rater_id)
+    clips = with_room(own).filter(demand=demand, position__gte=start)
+    if glance:
+        places = Clip.objects.filter(batch_id=batch_id, demand=demand).values("position")
+        before_last_few = Subquery(places.order_by("-position")[FEW : FEW + 1])
+        ahead = places.filter(position__gte=start, position__lte=before_last_few)
+        last = ahead.order_by("position")[GLANCE : GLANCE + 1]
+        clips = clips.filter(position__lte=Coalesce(Subquery(last), SHUFFLE_RANGE))
+    alike = Audio.objects.filter(fingerprint=recording)
+    others = clips.exclude(scenario=scenario).exclude(audio__in=alike)
+    return others.order_by("position").values_list("pk")[:1]
 
 
 def only_preloaded(membership: Membership) -> QuerySet[Clip]:
@@ -92,8 +151,12 @@ def only_preloaded(membership: Membership) -> QuerySet[Clip]:
 
 
 def previous_clip(membership: Membership) -> Clip | None:
-    started = Assignment.objects.filter(
-        batch_id=membership.batch_id, rater_id=membership.user_id, started_at__isnull=False
-    )
-    latest = started.select_related("clip__audio").order_by("-started_at").first()
-    return latest.clip if latest else None
+    return _last_started.first(*ids_of(membership))
+
+
+@Prepared
+def _last_started(batch_id: int, rater_id: int) -> QuerySet[Clip]:
+    own = Assignment.objects.filter(batch_id=batch_id, rater_id=rater_id, started_at__isnull=False)
+    latest = Subquery(own.order_by("-started_at").values("clip_id")[:1])
+    clips = Clip.objects.filter(pk=latest).select_related("audio")
+    return clips.only("scenario", "audio__fingerprint")

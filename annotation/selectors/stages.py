@@ -12,6 +12,7 @@ from annotation.models import (
     Assignment,
     Batch,
     Clip,
+    Consent,
     Membership,
     Participant,
     Purpose,
@@ -19,6 +20,7 @@ from annotation.models import (
     User,
 )
 from annotation.models.assignment import AssignmentQuerySet
+from annotation.models.prepared import Prepared
 from annotation.rubrics.expectations import misses
 from annotation.selectors import queue
 
@@ -62,20 +64,41 @@ def stage_of(membership: Membership) -> Stage:
     if batch.state != Batch.State.OPEN:
         return Stage.NOT_OPEN
     if batch.consent_text:
-        answer = membership.consents.filter(text=batch.consent_text).order_by("pk").last()
-        if answer is None or not answer.given:
-            return Stage.NO_CONSENT if answer else Stage.CONSENT
+        given = _last_consent.first(membership.pk, batch.consent_text)
+        if not given:
+            return Stage.CONSENT if given is None else Stage.NO_CONSENT
     if batch.ask_background and membership.background is None:
         return Stage.BACKGROUND
     if batch.headphone_check and not has_passed(membership.headphone_results):
         return Stage.HEADPHONES
-    if clips_left(membership, Purpose.PRACTICE).exists():
+    if _practice_left(*queue.ids_of(membership), languages=tuple(membership.user.languages)):
         return Stage.PRACTICE
-    test = batch.clips.filter(purpose=Purpose.QUALIFICATION).exclude(state=Clip.State.DROPPED)
-    if not has_passed(membership.qualification_results) and test.exists():
+    test = [] if has_passed(membership.qualification_results) else states_of_test(batch.pk)
+    if any(state != Clip.State.DROPPED for state in test):
         playable = queue.clips_for(membership).filter(purpose=Purpose.QUALIFICATION)
         return Stage.QUALIFICATION if playable.exists() else Stage.NO_TEST
     return Stage.RATING
+
+
+@Prepared
+def _last_consent(membership_id: int, text: str) -> QuerySet[Consent, Any]:
+    answers = Consent.objects.filter(membership_id=membership_id, text=text)
+    return answers.order_by("-pk").values_list("given")[:1]
+
+
+@Prepared
+def _practice_left(
+    batch_id: int, rater_id: int, *, languages: tuple[str, ...]
+) -> QuerySet[Clip, Any]:
+    membership = queue.stand_in(batch_id, rater_id, languages)
+    return clips_left(membership, Purpose.PRACTICE).values_list("pk")[:1]
+
+
+@Prepared
+def states_of_test(batch_id: int) -> QuerySet[Clip, Any]:
+    """Of each clip of the batch's qualification test."""
+    test = Clip.objects.filter(batch_id=batch_id, purpose=Purpose.QUALIFICATION)
+    return test.values_list("state")
 
 
 def has_passed(results: list[dict[str, Any]]) -> bool:
@@ -89,7 +112,7 @@ def is_screened_out(membership: Membership) -> bool:
 
 
 def _has_finished(membership: Membership) -> bool:
-    if membership.quota and work_of(membership).count() >= membership.quota:
+    if membership.quota and work_done(membership) >= membership.quota:
         return True
     # Someone who has been given a completion code is not paid for more.
     return (
@@ -120,6 +143,15 @@ def work_of(membership: Membership) -> QuerySet[Rating]:
     )
 
 
+def work_done(membership: Membership) -> int:
+    return _work_done.first(*queue.ids_of(membership))
+
+
+@Prepared
+def _work_done(batch_id: int, rater_id: int) -> QuerySet[Rating, Any]:
+    return queue.counting(work_of(queue.stand_in(batch_id, rater_id)))
+
+
 def attempt_at(membership: Membership, purpose: str) -> int:
     return len(membership.qualification_results) + 1 if purpose == Purpose.QUALIFICATION else 1
 
@@ -138,7 +170,7 @@ def clips_left(membership: Membership, purpose: str) -> QuerySet[Clip]:
 
 def progress_in_stage(membership: Membership, assignment: Assignment) -> dict[str, Any]:
     if assignment.purpose in PURPOSES[Stage.RATING]:
-        stage, done, total = Stage.RATING.value, work_of(membership).count(), membership.quota
+        stage, done, total = Stage.RATING.value, work_done(membership), membership.quota
     else:
         stage, done = (
             assignment.purpose,

@@ -1,8 +1,11 @@
+from typing import Any
+
 from django.db import connection, transaction
 from django.db.models import Case, Q, QuerySet, When
 from django.db.models.lookups import GreaterThan, GreaterThanOrEqual
 
 from annotation.models import Clip, Purpose
+from annotation.models.prepared import Prepared, Update
 from annotation.selectors.queue import ratings_of_clip, target_of_clip
 
 
@@ -12,12 +15,22 @@ def refresh_demand(clips: QuerySet[Clip]) -> None:
     if connection.features.has_select_for_update:
         # An update that has to wait for a row would count the ratings as they were before the wait.
         list(clips.select_for_update(no_key=True, of=("self",)).order_by("pk").values_list("pk"))
+    clips.update(**_recomputed())
+
+
+@Prepared
+def refresh_locked_clip(clip_id: int) -> Update:
+    """The same for one clip, whose lock the caller holds."""
+    return Update(Clip.objects.filter(pk=clip_id), **_recomputed())
+
+
+def _recomputed() -> dict[str, Any]:
     servable = Q(purpose=Purpose.REGULAR, state=Clip.State.ACTIVE, audio__isnull=False)
-    clips.update(
-        demand=Case(
+    return {
+        "demand": Case(
             When(~servable, then=Clip.Demand.NONE),
             When(GreaterThanOrEqual(ratings_of_clip(), target_of_clip()), then=Clip.Demand.NONE),
             When(GreaterThan(ratings_of_clip(), 0), then=Clip.Demand.STARTED),
             default=Clip.Demand.UNRATED,
         )
-    )
+    }

@@ -6,7 +6,13 @@ from annotation.models import Assignment, Membership, Purpose, Rating
 from annotation.models.batch import GOLD_WINDOW
 from annotation.rubrics.definition import Answers
 from annotation.rubrics.expectations import misses, repeats_well
-from annotation.selectors.stages import clips_left, finished_in_attempt, has_passed, work_of
+from annotation.selectors.stages import (
+    clips_left,
+    finished_in_attempt,
+    has_passed,
+    states_of_test,
+    work_of,
+)
 from annotation.services.access import record_event
 
 
@@ -22,7 +28,7 @@ def grade(assignment: Assignment, answers: Answers) -> bool | None:
 
 def grade_qualification(membership: Membership) -> None:
     """Close an attempt that has no clip left. A skipped clip counts as missed."""
-    if has_passed(membership.qualification_results):
+    if has_passed(membership.qualification_results) or not states_of_test(membership.batch_id):
         return
     finished = finished_in_attempt(membership, Purpose.QUALIFICATION)
     marks = list(finished.values_list("rating__passed", flat=True))

@@ -1,19 +1,25 @@
 """Storing what a rater says about a clip."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotation.errors import Conflict, InvalidFields
-from annotation.models import Assignment, Clip, Membership, Purpose, Rating
+from annotation.errors import Conflict, InvalidFields, NotFound
+from annotation.models import Assignment, Membership, Purpose, Rating
+from annotation.models.prepared import Prepared, Update
 from annotation.rubrics.answers import CompleteAnswers, validate_answers
 from annotation.selectors.stages import assignments_of, correctable_ratings, work_of
-from annotation.services.demand import refresh_demand
+from annotation.selectors.subjects import is_taken_down
+from annotation.services.demand import refresh_locked_clip
 from annotation.services.grading import grade, pause_if_failing
-from annotation.services.leases import holds_place, lock_clip, release_leases
+from annotation.services.leases import release_leases
+from annotation.services.places import holds_place, lock_clip, locked_membership
 
 State = Assignment.State
 # Browsers round the played time, and a player's duration differs a little from the decoder's.
@@ -31,13 +37,17 @@ def submit_rating(
             return _same_rating(assignment, complete), False
         if assignment.state in (State.SKIPPED, State.REPORTED):
             raise Conflict(_("You have already skipped this clip."), "skipped")
-        seconds_taken = _check_listening(assignment, listened)
-        if _may_count(membership, assignment) and holds_place(assignment):
+        is_gone = assignment.state == State.LAPSED and is_taken_down(assignment.clip_id)
+        seconds_taken = 0 if is_gone else _check_listening(assignment, listened)
+        if not is_gone and _may_count(membership, assignment) and holds_place(assignment):
             rating = _store(assignment, complete, listened, seconds_taken)
             _apply_gold_rule(membership, rating)
             return rating, True
         assignment.state, assignment.late_answers = State.LAPSED, complete.answers
         assignment.save(update_fields=["state", "late_answers"])
+    if is_gone:
+        message = _("This recording has been taken down. Please go on to the next clip.")
+        raise Conflict(message, "taken_down")
     raise Conflict(
         _("This clip is no longer yours to rate. Your answers are kept, but do not count."),
         "lease_lost",
@@ -76,13 +86,24 @@ def _apply_gold_rule(membership: Membership, rating: Rating) -> None:
 
 
 def lock_assignment(assignment: Assignment) -> Membership:
-    membership = Membership.objects.select_for_update().get(
-        batch_id=assignment.batch_id, user_id=assignment.rater_id
-    )
+    membership = locked_membership(assignment.batch_id, assignment.rater_id)
     membership.batch = assignment.batch
     lock_clip(assignment.clip_id)
-    assignment.refresh_from_db(fields=["state", "started_at", "expires_at"])
+    if not (fresh := _state_of.first(assignment.pk)):
+        raise NotFound(_("You have no such assignment."))
+    assignment.state, assignment.started_at, assignment.expires_at = fresh
     return membership
+
+
+@Prepared
+def _state_of(assignment_id: UUID) -> QuerySet[Assignment, Any]:
+    own = Assignment.objects.filter(pk=assignment_id)
+    return own.values_list("state", "started_at", "expires_at")
+
+
+@Prepared
+def _finish(assignment_id: UUID, at: datetime) -> Update:
+    return Update(Assignment.objects.filter(pk=assignment_id), state=State.RATED, finished_at=at)
 
 
 def _same_rating(assignment: Assignment, complete: CompleteAnswers) -> Rating:
@@ -124,6 +145,6 @@ def _store(
         seconds_taken=seconds_taken,
     )
     assignment.state, assignment.finished_at = State.RATED, rating.created_at
-    assignment.save(update_fields=["state", "finished_at"])
-    refresh_demand(Clip.objects.filter(pk=assignment.clip_id))
+    _finish(assignment.pk, assignment.finished_at)
+    refresh_locked_clip(assignment.clip_id)
     return rating

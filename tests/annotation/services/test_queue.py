@@ -3,6 +3,8 @@ from itertools import pairwise
 import pytest
 
 from annotation.models import Assignment, Clip, Rating
+from annotation.models.prepared import Prepared
+from annotation.selectors import queue
 from annotation.selectors.batches import batch_progress
 from annotation.selectors.stages import has_work
 from annotation.services.batches import update_batch
@@ -163,3 +165,19 @@ def test_nobody_is_promised_a_preloaded_clip_that_would_still_be_full():
     update_batch(None, batch, ratings_per_clip=1)
     third = Rater("c", batch)
     assert (has_work(third.membership), third.next().status_code) == (False, 204)
+
+
+def test_a_rater_far_ahead_starts_new_clips_and_still_finds_the_last_started_one(monkeypatch):
+    monkeypatch.setattr(queue, "FEW", 2)
+    monkeypatch.setattr(queue, "GLANCE", 1)
+    monkeypatch.setattr(queue, "_first_from", Prepared(queue._first_from._build))
+    batch = make_batch(clips=30, seconds=0.1, ratings_per_clip=3)
+    for name in ("ann", "bob", "cat"):
+        assert len(Rater(name, batch).rate_all()) == 30
+
+
+def test_a_rating_takes_few_queries(django_assert_max_num_queries):
+    rater = Rater("ann", make_batch(clips=2))
+    rater.rate()
+    with django_assert_max_num_queries(36):
+        rater.rate()
