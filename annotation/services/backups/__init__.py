@@ -1,0 +1,1 @@
+"""`backup` and `restore`. They work on the models as the migrations describe them."""
