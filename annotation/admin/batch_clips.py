@@ -4,6 +4,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from annotation.admin.kit import Page, actor_of, button, posted_number, show
+from annotation.admin.paging import IdPaginator, searched_once
 from annotation.models import Batch, Clip, Purpose, Role
 from annotation.selectors.queue import ratings_of_clip
 from annotation.selectors.review import reported_clips, widest_disagreements
@@ -20,8 +21,10 @@ def clips(request: HttpRequest, batch: Batch) -> HttpResponse:
         found = found.filter(purpose=kind)
     elif kind in Clip.State.values:
         found = found.filter(state=kind)
+    if search or kind:
+        found = searched_once(found)
     kinds = [each for each in Purpose.choices + Clip.State.choices if each[0] != Purpose.REPEAT]
-    page = Paginator(found, 50).get_page(request.GET.get("page"))
+    page = IdPaginator(found, 50).get_page(request.GET.get("page"))
     return show(request, "batches/clips.html", batch, page=page, q=search, kind=kind, kinds=kinds)
 
 
@@ -35,7 +38,8 @@ def raise_chosen(request: HttpRequest, batch: Batch) -> str:
 
 def review(request: HttpRequest, batch: Batch) -> HttpResponse:
     widest = widest_disagreements(batch, latest_agreement(batch).figures)
-    lists = {"reported": reported_clips(batch), "disagreements": widest}
+    page = Paginator(reported_clips(batch), 100).get_page(request.GET.get("page"))
+    lists = {"reported": page, "page": page, "disagreements": widest}
     return show(request, "batches/review.html", batch, **lists)
 
 

@@ -3,13 +3,16 @@
 import csv
 from datetime import datetime
 
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 
 from annotation.admin.kit import Page, show
 from annotation.formats.cells import protect_cell
 from annotation.models import Batch, Role
-from annotation.selectors.work_report import IDLE_MINUTES, Work, work_report
+from annotation.selectors.work_report import IDLE_MINUTES, Work, no_work, workers_of
+from annotation.selectors.work_totals import WORK, Totals
+from annotation.services.tallies import current_tally, latest_tally
 
 COUNTS = ("ratings", "practice", "qualification", "skips", "too_late")
 MINUTES = ("audio_minutes", "working_minutes")
@@ -29,29 +32,36 @@ COLUMNS = (
 
 
 def report(request: HttpRequest, batch: Batch) -> HttpResponse:
-    works = work_report(batch)
-    return show(request, "joining/work.html", batch, works=works, idle_minutes=IDLE_MINUTES)
+    tallied = latest_tally(WORK, batch)
+    page = Paginator(workers_of(batch), 100).get_page(request.GET.get("page"))
+    # Whoever joined after the figures were computed has none yet.
+    works = [(no_work(member), (tallied.value or {}).get(member.pk)) for member in page]
+    context = {"works": works, "page": page, "tallied": tallied, "idle_minutes": IDLE_MINUTES}
+    return show(request, "joining/work.html", batch, **context)
 
 
 def download(request: HttpRequest, batch: Batch) -> HttpResponse:
+    """People are paid by it, so it is never stale."""
+    members, totals = list(workers_of(batch)), current_tally(WORK, batch)
+    rows = [_cells(no_work(member), totals[member.pk]) for member in members]
     response = HttpResponse(content_type="text/csv; charset=utf-8")
     disposition = content_disposition_header(as_attachment=True, filename=f"{batch}-work.csv")
     response["Content-Disposition"] = str(disposition)
     # Without the byte order mark, Excel garbles names that are not ASCII.
     response.write("\ufeff")
-    csv.writer(response).writerows([COLUMNS, *map(_cells, work_report(batch))])
+    csv.writer(response).writerows([COLUMNS, *rows])
     return response
 
 
-def _cells(work: Work) -> list[str]:
+def _cells(work: Work, totals: Totals) -> list[str]:
     user, background = work.membership.user, work.membership.background or {}
     cells = [
         user.name,
         user.pseudonym,
         work.standing,
-        *(str(getattr(work, name)) for name in COUNTS),
-        *(f"{getattr(work, name):.2f}" for name in MINUTES),
-        *(_time(getattr(work, name)) for name in TIMES),
+        *(str(getattr(totals, name)) for name in COUNTS),
+        *(f"{getattr(totals, name):.2f}" for name in MINUTES),
+        *(_time(getattr(totals, name)) for name in TIMES),
         *(getattr(work.participant, name, "") for name in OF_PARTICIPANT),
         *(background.get(name, "") for name in BACKGROUND),
     ]

@@ -14,7 +14,8 @@ from annotation.admin.kit import Page, PanelAdmin, actor_of, button, form_page, 
 from annotation.admin.site import site
 from annotation.admin.uploads import import_tab
 from annotation.models import Batch, Role
-from annotation.selectors.batches import batch_progress, check_clip_counts, has_simulated_ratings
+from annotation.selectors.batch_counts import COUNTS
+from annotation.selectors.batches import check_clip_counts, with_simulated
 from annotation.selectors.overview import batch_status
 from annotation.services.agreement import latest_agreement
 from annotation.services.batches import (
@@ -24,6 +25,7 @@ from annotation.services.batches import (
     set_batch_state,
     update_batch,
 )
+from annotation.services.tallies import latest_tallies, latest_tally
 
 VERBS = {"open": "Open", "paused": "Pause", "closed": "Close"}
 
@@ -41,7 +43,8 @@ def add(request: HttpRequest) -> HttpResponse:
 
 def detail(request: HttpRequest, batch: Batch) -> HttpResponse:
     moves = [(state, VERBS[state]) for state in MOVES[batch.state]]
-    status = batch_status(batch, latest_agreement(batch).report)
+    counts = latest_tally(COUNTS, batch)
+    status = batch_status(batch, latest_agreement(batch).report, counts)
     context = {"status": status, "checks": check_clip_counts(batch), "moves": moves}
     return show(request, "batches/detail.html", batch, **context)
 
@@ -86,13 +89,20 @@ class BatchAdmin(PanelAdmin):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Batch]:
-        return Batch.objects.select_related("rubric")
+        return with_simulated(Batch.objects.select_related("rubric"))
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        listing = super().get_changelist_instance(request)
+        counts = latest_tallies(COUNTS, list(listing.result_list))
+        for batch in listing.result_list:
+            batch.tallied = counts[batch.pk]
+        return listing
 
     @admin.display(description="State", ordering="state")
-    def status(self, batch: Batch) -> str:
+    def status(self, batch: Any) -> str:
         state = badge(batch.state)
-        return state + badge("simulated") if has_simulated_ratings(batch) else state
+        return state + badge("simulated") if batch.simulated else state
 
     @admin.display(description="Ratings")
-    def progress(self, batch: Batch) -> str:
-        return render_to_string("panel/parts/progress.html", {"progress": batch_progress(batch)})
+    def progress(self, batch: Any) -> str:
+        return render_to_string("panel/batches/progress_cell.html", {"tallied": batch.tallied})

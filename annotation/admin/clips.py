@@ -5,12 +5,15 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
+from annotation.admin.deletions import CLIP_PAGES
 from annotation.admin.figures import answer
 from annotation.admin.kit import Page, PanelAdmin, actor_of, form_page, posted_number, show, url_of
+from annotation.admin.paging import IdPaginator, searched_once
 from annotation.admin.site import site
 from annotation.errors import Refusal
 from annotation.formats.cells import cell_text
@@ -101,12 +104,20 @@ class ClipAdmin(PanelAdmin):
     list_display = ["external_id", "batch", "purpose", "state"]
     list_select_related = ["batch"]
     search_fields = ["external_id"]
+    paginator, show_full_result_count, sortable_by = IdPaginator, False, ()
     pages = [
         Page("<int:pk>/", "change", detail, Role.RESEARCHER),
         Page("<int:pk>/audio/", "audio", audio, Role.RESEARCHER),
         Page(
             "<int:pk>/prompt-audio/", "prompt_audio", partial(audio, prompt=True), Role.RESEARCHER
         ),
+        *CLIP_PAGES,
         Page("<int:pk>/decide/", "decide", decide, Role.ADMIN),
         Page("<int:pk>/purpose/", "purpose", purpose, Role.ADMIN),
     ]
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Clip], search_term: str
+    ) -> tuple[QuerySet[Clip], bool]:
+        found, may_repeat = super().get_search_results(request, queryset, search_term)
+        return searched_once(found) if search_term else found, may_repeat

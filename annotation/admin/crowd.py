@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.core.paginator import Paginator
+from django.db.models import OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from annotation.admin.figures import badge
@@ -18,7 +19,8 @@ from annotation.admin.kit import (
 )
 from annotation.admin.site import site
 from annotation.models import Batch, CrowdLink, Role
-from annotation.selectors.crowd import Outcome, places_taken
+from annotation.selectors.crowd import Outcome, place_holders, places_taken
+from annotation.selectors.queue import count_of
 from annotation.services import crowd
 
 MEANINGS = {
@@ -119,9 +121,13 @@ class CrowdLinkAdmin(PanelAdmin):
         Page("<int:pk>/revoke/", "revoke", revoke, Role.ADMIN),
     ]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[CrowdLink]:
+        taken = count_of(place_holders().filter(link=OuterRef("pk")))
+        return super().get_queryset(request).annotate(taken=taken)
+
     def state(self, link: CrowdLink) -> str:
         return badge("revoked" if link.revoked_at else "active")
 
     @admin.display(description="Places taken")
-    def places(self, link: CrowdLink) -> str:
-        return f"{places_taken(link)} of {link.max_participants}"
+    def places(self, link: Any) -> str:
+        return f"{link.taken} of {link.max_participants}"

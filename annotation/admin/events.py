@@ -2,6 +2,7 @@ from django.contrib import admin
 
 from annotation.admin.figures import answer
 from annotation.admin.kit import PanelAdmin
+from annotation.admin.paging import IdPaginator
 from annotation.admin.site import site
 from annotation.models import Event, Role
 
@@ -13,6 +14,7 @@ class EventAdmin(PanelAdmin):
     list_display_links = None
     list_select_related = ["actor", "batch", "person"]
     list_filter = ["action", "batch"]
+    paginator, show_full_result_count = IdPaginator, False
 
     def by(self, event: Event) -> str:
         return str(event.actor or "command line or rule")

@@ -1,4 +1,5 @@
 from django.contrib import admin, messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
@@ -38,6 +39,9 @@ class JobAdmin(PanelAdmin):
         Page("<int:pk>/", "change", detail, Role.RESEARCHER),
         Page("<int:pk>/cancel/", "cancel", cancel, Role.RESEARCHER),
     ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
+        return Job.objects.defer("log", "curves", "result")
 
     @admin.display(description="State", ordering="state")
     def status(self, job: Job) -> str:

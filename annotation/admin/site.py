@@ -11,8 +11,10 @@ from django.utils import translation
 from unfold.sites import UnfoldAdminSite
 
 from annotation.errors import NotAllowed
-from annotation.selectors.overview import overview
-from annotation.services.agreement import latest_agreement
+from annotation.selectors.batch_counts import COUNTS
+from annotation.selectors.overview import first_batches, overview
+from annotation.services.agreement import latest_agreements
+from annotation.services.tallies import latest_tallies
 
 # Unfold's scripts evaluate attributes and its theme is an inline style. Inline scripts stay banned.
 PANEL_POLICY = {
@@ -39,8 +41,12 @@ class PanelSite(UnfoldAdminSite):
         return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
 
     def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        batches = overview(lambda batch: latest_agreement(batch).report)
-        context = {**self.each_context(request), "title": "Overview", **batches}
+        batches = first_batches()
+        # The counts first: their job is the shorter one.
+        counts, agreements = latest_tallies(COUNTS, batches), latest_agreements(batches)
+        counted = {batch: counts[batch.pk] for batch in batches}
+        shown = overview(lambda batch: agreements[batch.pk].report, counted)
+        context = {**self.each_context(request), "title": "Overview", **shown}
         return render(request, "panel/overview.html", context)
 
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> Any:

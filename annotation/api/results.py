@@ -1,6 +1,5 @@
 """Batches, agreement and jobs, for researchers' scripts."""
 
-from dataclasses import asdict
 from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
@@ -11,34 +10,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.api.access import IsResearcher
-from annotation.models import Batch, Job
+from annotation.models import Job
 from annotation.selectors.agreement import release_agreement
-from annotation.selectors.batches import batch_progress
 from annotation.selectors.jobs import why_waiting
 from annotation.selectors.lookups import get_batch, get_release
 from annotation.services.agreement import latest_agreement
 from annotation.stats.agreement import with_ratings_needed
-
-
-class BatchSerializer(serializers.ModelSerializer[Batch]):
-    rubric = serializers.CharField(source="rubric.key")
-    rubric_version = serializers.IntegerField(source="rubric.version")
-    progress = serializers.SerializerMethodField()
-
-    class Meta:
-        model = Batch
-        fields = [
-            "name",
-            "state",
-            "rubric",
-            "rubric_version",
-            "ratings_per_clip",
-            "min_listen",
-            "progress",
-        ]
-
-    def get_progress(self, batch: Batch) -> dict[str, int]:
-        return asdict(batch_progress(batch))
 
 
 class JobSerializer(serializers.ModelSerializer[Job]):

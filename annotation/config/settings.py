@@ -203,6 +203,7 @@ JOB_HANDLERS = {
     "score": "judges.services.scoring.run_scoring",
     "tally": "annotation.services.tallies.run_tally",
 }
+DELETION_SIDES = ["judges.services.deletion"]
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

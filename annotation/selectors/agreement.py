@@ -1,12 +1,14 @@
 """What agreement figures are computed from, and how fresh the stored ones are."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 from django.db.models import Max, QuerySet
 
-from annotation.models import AgreementFigures, Batch, Clip, Rating, RatingRevision, Release, User
+from annotation.models import AgreementFigures, Batch, Clip, Rating, Release, User
 from annotation.rubrics.definition import RubricSpec
+from annotation.selectors.marks import rating_marks, stamps_of, up_to_large
 from annotation.selectors.releases import require_standing
 from annotation.stats.agreement import clip_table
 from annotation.stats.table import RatingTable, build_table, fixed_labels
@@ -48,13 +50,13 @@ def left_out(batches: list[Batch]) -> dict[str, int]:
 
 
 def stamp_of(batch: Batch) -> tuple[int, str]:
-    """The number of ratings, and a text that changes whenever the figures could.
+    """The number of ratings, up to `LARGE`, and a text that changes whenever the figures could."""
+    return up_to_large(batch.ratings.all()), agreement_stamps([batch])[batch.pk]
 
-    Every exclusion, drop and import of metadata leaves an audit entry.
-    """
-    ratings = batch.ratings.count()
-    revisions = RatingRevision.objects.filter(rating__batch=batch).count()
-    return ratings, f"{METHOD_VERSION}:{ratings}:{revisions}:{batch.events.count()}"
+
+def agreement_stamps(batches: Sequence[Batch]) -> dict[int, str]:
+    stamps = stamps_of(batches, rating_marks())
+    return {pk: f"{METHOD_VERSION}:{stamp}" for pk, stamp in stamps.items()}
 
 
 def in_rubric_order(rubric: RubricSpec, report: dict[str, Any]) -> dict[str, Any]:
@@ -74,4 +76,9 @@ def release_agreement(release: Release) -> dict[str, Any]:
 
 
 def stored_figures(batch: Batch) -> AgreementFigures | None:
-    return AgreementFigures.objects.filter(batch=batch).defer("raters", "disagreements").first()
+    return figures_of([batch]).get(batch.pk)
+
+
+def figures_of(batches: Sequence[Batch]) -> dict[int, AgreementFigures]:
+    found = AgreementFigures.objects.filter(batch__in=batches).select_related("batch__rubric")
+    return {each.batch_id: each for each in found.defer("raters", "disagreements")}

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from annotation.models import Batch, Clip, Purpose, Rating
 from annotation.selectors.queue import ratings_of_clip, target_of_clip
@@ -49,7 +49,16 @@ def batch_progress(batch: Batch) -> BatchProgress:
 
 
 def has_simulated_ratings(batch: Batch) -> bool:
-    return batch.ratings.counted().filter(origin=Rating.Origin.SIMULATED).exists()
+    return _simulated().filter(batch=batch).exists()
+
+
+def with_simulated(batches: QuerySet[Batch]) -> QuerySet[Batch]:
+    """Each has `simulated`, which is `has_simulated_ratings`."""
+    return batches.annotate(simulated=Exists(_simulated().filter(batch=OuterRef("pk"))))
+
+
+def _simulated() -> QuerySet[Rating]:
+    return Rating.objects.counted().filter(origin=Rating.Origin.SIMULATED)
 
 
 def check_clip_counts(batch: Batch) -> list[tuple[str, int]]:

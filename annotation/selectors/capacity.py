@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Count, OuterRef
+from django.db.models import Count, OuterRef, QuerySet
 
 from annotation.models import Assignment, Batch, Clip, Membership, Purpose, Rating
 from annotation.selectors.queue import count_of, ratings_of_clip, target_of_clip
@@ -15,9 +15,17 @@ def active_members(batch: Batch) -> list[Any]:
     work = Rating.objects.filter(
         batch=batch, rater=OuterRef("user"), purpose__in=PURPOSES[Stage.RATING]
     )
-    members = batch.memberships.filter(removed_at=None, paused_at=None, excluded_at=None)
-    able = members.filter(user__is_active=True).select_related("user").annotate(done=count_of(work))
+    able = _able(batch).select_related("user").annotate(done=count_of(work))
     return [member for member in able if not is_screened_out(member)]
+
+
+def count_active_members(batch: Batch) -> int:
+    return sum(not is_screened_out(member) for member in _able(batch))
+
+
+def _able(batch: Batch) -> QuerySet[Membership]:
+    members = batch.memberships.filter(removed_at=None, paused_at=None, excluded_at=None)
+    return members.filter(user__is_active=True)
 
 
 def ratings_out_of_reach(batch: Batch, members: Sequence[Any]) -> int:

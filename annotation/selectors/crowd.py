@@ -1,6 +1,6 @@
 """The places on a crowd link, and the outcome that a participant has earned."""
 
-from django.db.models import OuterRef, Q, Subquery, Value
+from django.db.models import OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
@@ -21,10 +21,14 @@ def get_crowd_link(token: str) -> CrowdLink:
 
 
 def places_taken(link: CrowdLink) -> int:
+    return place_holders().filter(link=link).count()
+
+
+def place_holders() -> QuerySet[Participant]:
     answers = Consent.objects.filter(membership=OuterRef("membership")).order_by("-pk")
     agreed = Coalesce(Subquery(answers.values("given")[:1]), Value(True))
     left = Q(outcome__in=OUTCOMES_THAT_FREE_A_PLACE) | Q(outcome="", agreed=False)
-    return link.participants.alias(agreed=agreed).exclude(left).count()
+    return Participant.objects.alias(agreed=agreed).exclude(left)
 
 
 def participant_of(membership: Membership) -> Participant | None:

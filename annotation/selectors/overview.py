@@ -1,19 +1,19 @@
 """How each batch is going, and what needs an admin's attention."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.db.models import Q
 from django.utils import timezone
 
-from annotation.models import Batch, Job, Rating
-from annotation.selectors.batches import BatchProgress, batch_progress, has_simulated_ratings
-from annotation.selectors.capacity import active_members, ratings_out_of_reach
+from annotation.models import Batch, Job
+from annotation.selectors.batch_counts import PACE_WINDOW, BatchCounts, batch_counts
+from annotation.selectors.batches import BatchProgress
 from annotation.selectors.jobs import why_waiting
-from annotation.selectors.review import reported_clips
+from annotation.selectors.tallies import Tallied
 
-PACE_WINDOW = timedelta(hours=24)
 SHORTEST_PACE_SPAN = timedelta(minutes=5)
 MOST_BATCHES = 12
 
@@ -39,65 +39,74 @@ class BatchStatus:
     alpha_range: tuple[float, float] | None
     agreement: Report
     attention: list[Attention]
+    # How old the counts are. Until it has a value, those above are zero and are not shown.
+    tallied: Tallied[BatchCounts] | None = None
 
 
-def overview(agreement_of: Callable[[Batch], Report]) -> dict[str, Any]:
-    batches = Batch.objects.select_related("rubric")
-    in_order = sorted(batches, key=lambda batch: batch.state == Batch.State.CLOSED)
-    unfinished = Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+def first_batches() -> list[Batch]:
+    """Those that the overview shows."""
+    closed_last = Batch.objects.order_by(Q(state=Batch.State.CLOSED), "-id")
+    return list(closed_last.select_related("rubric")[:MOST_BATCHES])
+
+
+def overview(
+    agreement_of: Callable[[Batch], Report],
+    counted: Mapping[Batch, Tallied[BatchCounts] | None] | None = None,
+) -> dict[str, Any]:
+    """`counted` is the batches to show with their counts, if those are at hand."""
+    counted = dict.fromkeys(first_batches()) if counted is None else counted
+    jobs = Job.objects.defer("log", "curves", "result")
+    unfinished = jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
     since = timezone.now() - PACE_WINDOW
     return {
-        "statuses": [batch_status(batch, agreement_of(batch)) for batch in in_order[:MOST_BATCHES]],
-        "more_batches": len(in_order) > MOST_BATCHES,
+        "statuses": [batch_status(each, agreement_of(each), counted[each]) for each in counted],
+        "more_batches": Batch.objects.count() > len(counted),
         "unfinished_jobs": [(job, why_waiting(job)) for job in unfinished[:5]],
-        "failed_jobs": Job.objects.filter(state=Job.State.FAILED, finished_at__gt=since)[:5],
+        "failed_jobs": jobs.filter(state=Job.State.FAILED, finished_at__gt=since)[:5],
     }
 
 
-def batch_status(batch: Batch, agreement: Report = None) -> BatchStatus:
-    progress, pace, members = batch_progress(batch), _pace(batch), active_members(batch)
+def batch_status(
+    batch: Batch, agreement: Report = None, tallied: Tallied[BatchCounts] | None = None
+) -> BatchStatus:
+    tallied = tallied or Tallied(batch_counts(batch))
+    counts = tallied.value or BatchCounts()
+    progress, pace = counts.progress, _pace(counts)
     headline = batch.rubric.spec.headline
     alphas = [agreement["dimensions"][each.key]["alpha"] for each in headline] if agreement else []
-    is_open = batch.state == Batch.State.OPEN
-    recruiting = batch.crowd_links.filter(revoked_at=None).exists()
-    out_of_reach = ratings_out_of_reach(batch, members) if is_open and not recruiting else 0
     finish = None
-    if pace and progress.remaining and is_open and not out_of_reach:
+    if pace and progress.remaining and batch.state == Batch.State.OPEN and not counts.out_of_reach:
         finish = timezone.now() + timedelta(hours=min(progress.remaining / pace, 1e6))
     flagged = len(agreement["flagged_raters"]) if agreement else 0
     return BatchStatus(
         batch=batch,
         progress=progress,
-        annotators=len(members),
+        annotators=counts.annotators,
         ratings_per_hour=pace,
         expected_finish=finish,
-        simulated=has_simulated_ratings(batch),
+        simulated=counts.simulated or bool(agreement and agreement["simulated"]),
         alpha_range=(min(alphas), max(alphas)) if alphas and None not in alphas else None,
         agreement=agreement,
-        attention=_attention(batch, progress, out_of_reach, flagged),
+        attention=_attention(batch, counts, flagged) if tallied.value else [],
+        tallied=tallied,
     )
 
 
-def _pace(batch: Batch) -> float | None:
+def _pace(counts: BatchCounts) -> float | None:
     """By the wall clock, nights included, since that is what the finish depends on."""
-    now = timezone.now()
-    rated = batch.ratings.filter(origin=Rating.Origin.RATED)
-    first = rated.order_by("created_at").values_list("created_at", flat=True).first()
-    recent = rated.toward_target().filter(created_at__gt=now - PACE_WINDOW).count()
-    if not (first and recent):
+    if not (counts.first_rated_at and counts.rated_lately):
         return None
-    return recent / (min(max(now - first, SHORTEST_PACE_SPAN), PACE_WINDOW) / timedelta(hours=1))
+    span = min(max(timezone.now() - counts.first_rated_at, SHORTEST_PACE_SPAN), PACE_WINDOW)
+    return counts.rated_lately / (span / timedelta(hours=1))
 
 
-def _attention(
-    batch: Batch, progress: BatchProgress, out_of_reach: int, flagged: int
-) -> list[Attention]:
-    paused = batch.memberships.filter(paused_at__isnull=False, excluded_at=None).count()
+def _attention(batch: Batch, counts: BatchCounts, flagged: int) -> list[Attention]:
+    progress = counts.progress
     counted = [
-        (reported_clips(batch).count(), "reported clip", "to review", "review"),
-        (paused, "annotator", "paused for failing gold", "raters"),
+        (counts.reported, "reported clip", "to review", "review"),
+        (counts.paused, "annotator", "paused for failing gold", "raters"),
         (flagged, "rater", "flagged as careless", "raters"),
-        (out_of_reach, "rating", "that none of the present annotators can give", "raters"),
+        (counts.out_of_reach, "rating", "that none of the present annotators can give", "raters"),
     ]
     notes = [
         Attention(f"{count:,} {noun}{'s' * (count != 1)} {rest}", page)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
-from django.db.models import OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from annotation.models import Batch, Membership, Purpose, Rating, User
 from annotation.selectors.queue import count_of
@@ -25,7 +25,7 @@ def raters_of(batch: Batch) -> QuerySet[User]:
     gold, repeats = own.filter(purpose=Purpose.GOLD), own.filter(purpose=Purpose.REPEAT)
     members = batch.memberships.filter(removed_at=None).values("user_id")
     return (
-        User.objects.filter(Q(pk__in=members) | Q(pk__in=batch.ratings.values("rater_id")))
+        User.objects.filter(Q(pk__in=members) | Exists(own))
         .exclude(kind=User.Kind.POSITION)
         .annotate(
             rated=count_of(own.filter(purpose=Purpose.REGULAR)),

@@ -26,11 +26,10 @@ def reported_clips(batch: Batch) -> QuerySet[Clip]:
 def widest_disagreements(batch: Batch, figures: AgreementFigures | None) -> list[dict[str, Any]]:
     """A clip that was reviewed comes back only if it has been rated since."""
     newer = Rating.objects.filter(clip=OuterRef("pk"), created_at__gt=OuterRef("reviewed_at"))
-    settled = set(
-        batch.clips.filter(~Exists(newer), reviewed_at__isnull=False).values_list("pk", flat=True)
-    )
     found = figures.disagreements if figures else []
-    widest = list(islice(((pk, key) for pk, key in found if pk not in settled), MOST_LISTED))
+    listed = Clip.objects.filter(Q(reviewed_at=None) | Exists(newer), pk__in=dict(found))
+    unsettled = set(listed.values_list("pk", flat=True))
+    widest = list(islice(((pk, key) for pk, key in found if pk in unsettled), MOST_LISTED))
     counted = Prefetch("ratings", Rating.objects.toward_target(), to_attr="counted")
     clips: dict[int, Any] = Clip.objects.prefetch_related(counted).in_bulk([pk for pk, _ in widest])
     return [

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import pairwise
 
-from django.db.models import Count, F
+from django.db.models import Count, F, QuerySet
 
 from annotation.models import Assignment, Batch, Membership, Participant, Purpose, Rating, User
 
@@ -54,13 +54,17 @@ class Work:
         return next((mark for mark in marks if getattr(self.membership, f"{mark}_at")), "")
 
 
-def work_report(batch: Batch) -> list[Work]:
+def workers_of(batch: Batch) -> QuerySet[Membership]:
     here = batch.memberships.exclude(user__kind__in=[User.Kind.IMPORTED, User.Kind.POSITION])
-    memberships = here.select_related("user", "participant").order_by("pk")
-    works = {
-        membership.user_id: Work(membership, getattr(membership, "participant", None))
-        for membership in memberships
-    }
+    return here.select_related("user", "participant").order_by("pk")
+
+
+def no_work(membership: Membership) -> Work:
+    return Work(membership, getattr(membership, "participant", None))
+
+
+def work_report(batch: Batch) -> list[Work]:
+    works = {membership.user_id: no_work(membership) for membership in workers_of(batch)}
     _count_ratings(batch, works)
     _add_assignments(batch, works)
     steps = batch.events.filter(action__in=ENTRY_ACTIONS).values_list("person_id", "at")

@@ -1,6 +1,7 @@
 """Keeping a batch's agreement figures current: at once if it is small, or else in a job."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,9 @@ from annotation.jobs.runner import Outcome
 from annotation.models import AgreementFigures, Batch, Job, User
 from annotation.progress import SILENT, Progress
 from annotation.selectors.agreement import (
+    agreement_stamps,
     clips_of,
+    figures_of,
     in_rubric_order,
     left_out,
     rating_table,
@@ -19,6 +22,7 @@ from annotation.selectors.agreement import (
     stored_figures,
 )
 from annotation.selectors.batches import has_simulated_ratings
+from annotation.selectors.marks import up_to_large
 from annotation.services.access import Actor
 from annotation.services.refreshing import refresh_in_background
 from annotation.stats.agreement import agreement_report
@@ -49,9 +53,19 @@ class Agreement:
 
 def latest_agreement(batch: Batch) -> Agreement:
     """Quick at any size."""
-    (ratings, stamp), figures = stamp_of(batch), stored_figures(batch)
+    return latest_agreements([batch])[batch.pk]
+
+
+def latest_agreements(batches: Sequence[Batch]) -> dict[int, Agreement]:
+    """Two queries, while none has changed."""
+    stamps, stored = agreement_stamps(batches), figures_of(batches)
+    return {batch.pk: _latest(batch, stamps[batch.pk], stored.get(batch.pk)) for batch in batches}
+
+
+def _latest(batch: Batch, stamp: str, figures: AgreementFigures | None) -> Agreement:
     if figures and figures.stamp == stamp:
         return Agreement(figures)
+    ratings = up_to_large(batch.ratings.all())
     if ratings * len(countable(batch.rubric.spec)) <= MOST_ANSWERS_IN_A_REQUEST:
         return Agreement(measure_agreement(batch))
     title, seconds = f"Measure agreement in {batch}", figures.seconds if figures else 0

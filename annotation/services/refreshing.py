@@ -15,8 +15,8 @@ SHORTEST_REST = timedelta(seconds=15)
 
 def refresh_in_background(kind: str, title: str, seconds: float, **arguments: Any) -> Job | None:
     """The job that is under way or has just failed. `seconds` is what the last one took."""
-    recent = Job.objects.filter(kind=kind, arguments__batch_id=arguments["batch_id"])[:100]
-    latest = next((job for job in recent if job.arguments == arguments), None)
+    recent = Job.objects.filter(kind=kind, arguments__batch_id=arguments["batch_id"])
+    latest = next((job for job in recent.defer("log")[:100] if job.arguments == arguments), None)
     if latest and latest.finished_at is None:
         return latest
     rest = max(SHORTEST_REST, timedelta(seconds=REST_FACTOR * seconds))

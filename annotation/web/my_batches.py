@@ -1,15 +1,17 @@
 """The list of a rater's batches."""
 
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 from django.contrib.auth.decorators import login_required
+from django.db.models import OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
-from annotation.models import Batch, Membership, User
-from annotation.selectors.stages import Stage, correctable_ratings, has_work, stage_of, work_of
+from annotation.models import Batch, Membership, Rating, User
+from annotation.selectors.queue import count_of
+from annotation.selectors.stages import PURPOSES, Stage, correctable_ratings, has_work, stage_of
 from annotation.web.rubric_layout import localised
 
 STOPPED = (Stage.NOT_OPEN, Stage.PAUSED, Stage.SCREENED_OUT, Stage.NO_CONSENT, Stage.FINISHED)
@@ -29,17 +31,21 @@ class BatchCard:
 @login_required
 @never_cache
 def my_batches(request: HttpRequest) -> HttpResponse:
+    work = Rating.objects.filter(
+        batch=OuterRef("batch"), rater=OuterRef("user"), purpose__in=PURPOSES[Stage.RATING]
+    )
     memberships = (
         Membership.objects.filter(user=cast(User, request.user), removed_at=None)
         .exclude(batch__state=Batch.State.DRAFT)
         .select_related("batch__rubric", "user")
+        .annotate(done=count_of(work))
         .order_by("-batch_id")
     )
     cards = sorted(map(_card, memberships), key=lambda card: not card.can_go_on)
     return render(request, "rating/my_batches.html", {"cards": cards})
 
 
-def _card(membership: Membership) -> BatchCard:
+def _card(membership: Any) -> BatchCard:
     stage, rubric = stage_of(membership), membership.batch.rubric.spec
     return BatchCard(
         name=membership.batch.name,
@@ -47,6 +53,6 @@ def _card(membership: Membership) -> BatchCard:
         stage=stage,
         can_go_on=has_work(membership) if stage == Stage.RATING else stage not in STOPPED,
         can_correct=bool(correctable_ratings(membership)),
-        done=work_of(membership).count(),
+        done=membership.done,
         quota=membership.quota,
     )

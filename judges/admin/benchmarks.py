@@ -8,10 +8,12 @@ from annotation.admin.kit import Page, PanelAdmin, show
 from annotation.admin.site import site
 from annotation.formats.scenario_download import MODEL_WRITTEN
 from annotation.models import Role
+from annotation.services.tallies import latest_tally
 from judges.admin import benchmark_uploads
-from judges.admin.systems import row_url
+from judges.admin.systems import board_url
 from judges.models import Benchmark
 from judges.selectors import benchmarks
+from judges.selectors.benchmark_answers import ANSWERS, active_judge_id
 from judges.services.benchmark_downloads import download_name, open_download
 
 SCENARIOS_A_PAGE = 30
@@ -20,9 +22,14 @@ SCENARIOS_A_PAGE = 30
 def detail(request: HttpRequest, benchmark: Benchmark) -> HttpResponse:
     languages, categories = benchmarks.category_counts(benchmark)
     scenarios = Paginator(benchmark.items.all(), SCENARIOS_A_PAGE)
+    tallied, batch = None, benchmark.batch
+    if batch:
+        tallied = latest_tally(ANSWERS, batch, judge_id=active_judge_id(benchmark))
+    answers = (tallied and tallied.value) or {}
     systems = [
-        (system, benchmarks.coverage_of(benchmark, system.label), row_url(system, benchmark))
+        (system, own.coverage, board_url(system, own.is_only_judged))
         for system in benchmarks.systems_of(benchmark)
+        if (own := answers.get(system.label))
     ]
     return show(
         request,
@@ -36,6 +43,7 @@ def detail(request: HttpRequest, benchmark: Benchmark) -> HttpResponse:
         page=scenarios.get_page(request.GET.get("page")),
         versions=benchmarks.counted_benchmarks().filter(name=benchmark.name),
         systems=systems,
+        tallied=tallied,
     )
 
 

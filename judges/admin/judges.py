@@ -16,6 +16,7 @@ from judges.admin.downloads import package_response, scores_response
 from judges.admin.report import report
 from judges.admin.starting import follow, retrain
 from judges.models import Evaluation, Judge
+from judges.selectors.judges import BULKY
 from judges.services.scoring import start_scoring
 
 
@@ -51,14 +52,15 @@ class JudgeAdmin(PanelAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Judge]:
         # A list invites choosing, and that is what the dev split is for.
         on_dev = Evaluation.objects.filter(split="dev", release=F("judge__release")).defer("points")
-        return Judge.objects.select_related("release").prefetch_related(
-            Prefetch("evaluations", on_dev)
-        )
+        judges = Judge.objects.select_related("release").defer(*BULKY)
+        return judges.prefetch_related(Prefetch("evaluations", on_dev))
 
     @admin.display(description="On dev")
     def dev_pearson(self, judge: Judge) -> str:
         figures: dict[str, Any] = next((each.report for each in judge.evaluations.all()), {})
         marks = badge("simulated") if judge.release.simulated else ""
+        if judge.release.withdrawn_at:
+            marks = format_html("{}{}", marks, badge("release withdrawn", "failed"))
         others = [
             each for each in figures.get("warnings", []) if each["code"] != "simulated_labels"
         ]

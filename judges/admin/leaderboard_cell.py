@@ -7,12 +7,14 @@ from django.http import HttpRequest, HttpResponse
 
 from annotation.admin.kit import show
 from annotation.errors import Refusal
+from annotation.services.tallies import latest_tally
 from judges.admin.leaderboard_answers import answer_rows
 from judges.admin.leaderboard_query import Asked, asked_for, system_named
 from judges.admin.leaderboard_tables import Column, cell, column_named
-from judges.selectors.leaderboard_clips import Line, heard, line_up
+from judges.selectors.leaderboard_clips import Heard, Line, heard
+from judges.selectors.leaderboard_stretches import STRETCH, STRETCH_LINES, Missing, Stretch
 
-# Even, so that the two styles of a scenario share a page.
+# Even, so that the two styles of a scenario share a page. It divides STRETCH_LINES.
 LINES_PER_PAGE = 12
 
 
@@ -33,24 +35,33 @@ def _listing(
     asked: Asked, systems: list[dict[str, Any]], column: Column, number: str | None
 ) -> dict[str, Any]:
     view, labels = asked.view, [system["system"] for system in systems]
-    lined = line_up(
+    wanted = int(number) if number and number.isdecimal() and len(number) < 10 else 1
+    wanted = max(wanted, 1)
+    tallied = latest_tally(
+        STRETCH,
         asked.batch,
-        labels,
+        systems=labels,
+        number=(wanted - 1) * LINES_PER_PAGE // STRETCH_LINES,
         language=column.key if column.part == "languages" else view.language,
         category=column.key if column.part == "categories" else view.category,
     )
-    page = Paginator(lined.lines, LINES_PER_PAGE).get_page(number)
-    clips = heard(list(page), view)
+    stretch = tallied.value or Stretch(0, [], 0, [Missing(0, [], []) for _ in labels])
+    page = Paginator(range(stretch.lines_in_all), LINES_PER_PAGE).get_page(wanted)
+    lines = [stretch.lines[place - stretch.start] for place in page]
+    clips = heard(lines, view)
     question = column.key if column.part in ("dimensions", "rates") else view.dimension
-    missing = [set(items) for items in lined.missing]
+    missing = [set(each.in_stretch) for each in stretch.missing]
+
+    def side_of(clip: Heard) -> dict[str, Any]:
+        return {"heard": clip, "rows": answer_rows(asked, clip, question)}
 
     def laid_out(line: Line) -> dict[str, Any]:
         sides = [
             {"system": label, "missing": line.item in lacking}
-            | ({"heard": clips[pk], "rows": answer_rows(asked, clips[pk], question)} if pk else {})
+            | (side_of(clips[pk]) if pk in clips else {})
             for label, pk, lacking in zip(labels, line.clip_ids, missing, strict=True)
         ]
-        given = [clips[pk].clip for pk in line.clip_ids if pk]
+        given = [clips[pk].clip for pk in line.clip_ids if pk in clips]
         # What both systems were given is shown once, above them.
         same = all(
             (clip.context, clip.prompt_audio_id) == (given[0].context, given[0].prompt_audio_id)
@@ -62,8 +73,9 @@ def _listing(
         "column": column,
         "summaries": [
             {"system": system, "cell": cell(asked, system, column), "missing": items}
-            for system, items in zip(systems, lined.missing, strict=True)
+            for system, items in zip(systems, stretch.missing, strict=True)
         ],
         "page": page,
-        "lines": [laid_out(line) for line in page],
+        "lines": [laid_out(line) for line in lines],
+        "tallied": tallied,
     }

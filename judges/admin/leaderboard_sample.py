@@ -7,10 +7,10 @@ from django.shortcuts import redirect
 
 from annotation.admin.kit import actor_of, posted_number, show
 from annotation.errors import Refusal
-from annotation.selectors.capacity import active_members
+from annotation.selectors.capacity import count_active_members
 from annotation.stats.leaderboard.entries import Source
 from judges.admin.leaderboard_query import asked_for
-from judges.services.samples import COARSEST, FINEST, preview_sample, send_sample
+from judges.services.samples import COARSEST, FINEST, latest_preview, send_sample
 
 # The precision that is offered first, as a share of the scale: 0.2 from 1 to 5.
 USUAL_PRECISION = 0.05
@@ -29,7 +29,7 @@ def sample(request: HttpRequest, batch_id: int) -> HttpResponse:
     asked = asked_for(request, batch_id, source=Source.COMBINED)
     batch, judge, dimension = asked.batch, asked.view.judge, asked.view.dimension
     assert judge is not None
-    refused, preview = "", None
+    refused, tallied = "", None
     scales = [each for each in batch.rubric.spec.scales if each.key == dimension]
     spans = [each.points[-1] - each.points[0] for each in scales or batch.rubric.spec.headline]
     usual = f"{USUAL_PRECISION * max(spans, default=1):g}"
@@ -45,7 +45,7 @@ def sample(request: HttpRequest, batch_id: int) -> HttpResponse:
             )
             return redirect(asked.link())
         if form.is_valid():
-            preview = preview_sample(batch, judge, form.cleaned_data["half_width"], dimension)
+            tallied = latest_preview(batch, judge, form.cleaned_data["half_width"], dimension)
     except Refusal as refusal:
         refused = str(refusal)
     return show(
@@ -55,7 +55,8 @@ def sample(request: HttpRequest, batch_id: int) -> HttpResponse:
         asked=asked,
         figure_title=asked.title_of(dimension),
         form=form,
-        preview=preview,
+        preview=tallied and tallied.value,
+        tallied=tallied,
         refused=refused,
-        annotators=len(active_members(batch)),
+        annotators=count_active_members(batch),
     )

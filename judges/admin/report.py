@@ -1,6 +1,5 @@
 """The page that shows how well a judge agrees with people."""
 
-import math
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -14,12 +13,12 @@ from judges.ml.reporting.wording import CONTROL_TITLES, MEASURE_TITLES
 from judges.models import Evaluation, Judge
 from judges.selectors.disagreements import disagreements, unscored
 from judges.selectors.judges import get_evaluation
-
-MOST_POINTS = 1500
+from judges.selectors.points import thinned
 
 
 def report(request: HttpRequest, judge: Judge) -> HttpResponse:
-    releases = list(Release.objects.filter(evaluations__judge=judge).distinct())
+    evaluated = Release.objects.filter(pk__in=judge.evaluations.values("release"))
+    releases = list(evaluated.defer("details", "agreement"))
     release = _chosen(request.GET.get("release"), releases) or judge.release
     splits = _reported_splits(judge, release)
     default = "test" if "test" in splits or not splits else splits[0]
@@ -83,6 +82,6 @@ def _plot(evaluation: Evaluation, dimension: Dimension) -> dict[str, Any]:
     points = evaluation.points[dimension.key]
     return {
         "range": score_range(dimension),
-        "points": points[:: math.ceil(len(points) / MOST_POINTS) or 1],
+        "points": thinned(points),
         "bins": evaluation.report["dimensions"][dimension.key].get("calibration", []),
     }

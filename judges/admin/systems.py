@@ -12,8 +12,12 @@ from judges.selectors.benchmarks import clips_of, coverage_of, is_only_judged, u
 
 
 def row_url(system: System, benchmark: Benchmark | None = None) -> str:
+    return board_url(system, bool(benchmark and is_only_judged(benchmark, system)))
+
+
+def board_url(system: System, by_judge: bool) -> str:
     board = reverse("admin:judges_leaderboardfigures_board", args=[system.batch_id])
-    source = {"source": "judge"} if benchmark and is_only_judged(benchmark, system) else {}
+    source = {"source": "judge"} if by_judge else {}
     return f"{board}?{urlencode({**source, 'system': system.label})}#own-row"
 
 

@@ -1,14 +1,17 @@
 """What pages of both apps show about judges."""
 
+from functools import partial
 from typing import Any
 
 from django import template
-from django.db.models import Count
 
 from annotation.models import Batch, Release
+from annotation.selectors.tallies import least_current
+from annotation.services.tallies import latest_tallies
 from judges.models import Judge
 from judges.selectors import judges, standing
 from judges.selectors.leaderboards import clips_of_systems
+from judges.selectors.scores import SCORED
 
 register = template.Library()
 register.filter(judges.judges_on_test)
@@ -16,21 +19,33 @@ register.filter(judges.judges_on_test)
 
 @register.simple_tag
 def active_judges() -> list[standing.Freshness]:
-    return [standing.freshness_of(judge) for judge in judges.active_judges()]
+    tallies = partial(latest_tallies, standing.ARRIVALS)
+    return [standing.freshness_of(judge, tallies) for judge in judges.active_judges()]
 
 
 @register.simple_tag
 def standing_of(judge: Judge) -> dict[str, Any]:
     key = judge.release.rubric.key
-    scored = Batch.objects.filter(clips__predictions__judge=judge).annotate(scored=Count("pk"))
+    others = Judge.objects.filter(release__rubric__key=key).exclude(pk=judge.pk)
+    releases = Release.objects.filter(rubric__key=key, withdrawn_at=None)
     active = judges.active_judge(key)
     return {
         "is_active": active == judge,
         "active": active,
-        "others": Judge.objects.filter(release__rubric__key=key).exclude(pk=judge.pk),
+        "others": others.defer("curves"),
         "batches": Batch.objects.filter(rubric__key=key),
-        "latest_release": Release.objects.filter(rubric__key=key, withdrawn_at=None).first(),
-        "scored_batches": scored,
+        "latest_release": releases.defer("details", "agreement").first(),
+        "comparisons": judge.comparisons.select_related("second", "release")[:5],
+    }
+
+
+@register.simple_tag
+def scored_by(judge: Judge) -> dict[str, Any]:
+    batches = list(Batch.objects.filter(rubric__key=judge.release.rubric.key))
+    counts = latest_tallies(SCORED, batches, judge_id=judge.pk)
+    return {
+        "batches": [(batch, count) for batch in batches if (count := counts[batch.pk].value)],
+        "stale": least_current(counts.values()),
     }
 
 

@@ -9,7 +9,7 @@ class Evaluation(models.Model):
     release = models.ForeignKey(Release, models.PROTECT, related_name="evaluations")
     split = models.CharField(max_length=64)
     report = models.JSONField()
-    # For each dimension, every clip's mean human score and the judge's.
+    # For each dimension, the mean human score and the judge's of the clips that are plotted.
     points = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)
 

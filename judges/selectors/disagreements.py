@@ -1,7 +1,12 @@
 """The clips behind a report: where the judge is furthest from people, and where it is silent."""
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Any
+
+from django.db.models import Q
+from django.db.models.fields.json import KeyTransform
 
 from annotation.models import ReleaseClip
 from annotation.rubrics.definition import Answer, Dimension, RubricSpec
@@ -32,10 +37,8 @@ def disagreements(evaluation: Evaluation) -> list[Disagreement]:
     if evaluation.release.withdrawn_at:
         return []
     worst, rubric = evaluation.report.get("worst", []), evaluation.release.rubric.spec
-    found = evaluation.release.clips.filter(
-        split=evaluation.split, external_id__in=[each["id"] for each in worst]
-    )
-    copies = {copy.external_id: copy for copy in found}
+    found = evaluation.release.clips.filter(external_id__in=[each["id"] for each in worst])
+    copies = {copy.external_id: copy for copy in found if copy.split == evaluation.split}
     predictions = evaluation.judge.predictions.filter(clip__in=[c.clip_id for c in copies.values()])
     replies = dict(predictions.values_list("clip_id", "replies"))
     return [
@@ -66,9 +69,8 @@ def unscored(evaluation: Evaluation) -> list[Prediction]:
         return []
     clips = evaluation.release.clips.filter(split=evaluation.split).values("clip_id")
     predictions = evaluation.judge.predictions.filter(clip__in=clips).order_by("clip_id")
-    lacking = [
-        pk
-        for pk, scores in predictions.values_list("pk", "scores")
-        if any(scores.get(key) is None for key in short)
-    ]
-    return list(predictions.filter(pk__in=lacking[:MOST_UNSCORED]).select_related("clip"))
+    scores = {f"score_{n}": KeyTransform(key, "scores") for n, key in enumerate(short)}
+    # A score is either absent or JSON's null.
+    tests = [Q(**{f"{name}__isnull": True}) | Q(**{name: None}) for name in scores]
+    lacking = predictions.alias(**scores).filter(reduce(or_, tests))
+    return list(lacking.select_related("clip")[:MOST_UNSCORED])

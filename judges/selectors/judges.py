@@ -1,11 +1,14 @@
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.errors import NotFound
 from annotation.models import Release, ReleaseClip
 from annotation.selectors.lookups import missing
 from judges.models import Evaluation, Judge, Promotion
+
+# Large columns that a list of judges does not show.
+BULKY = ("curves", "release__agreement", "release__details")
 
 
 def get_judge(reference: str) -> Judge:
@@ -22,10 +25,20 @@ def get_judge(reference: str) -> Judge:
 
 def get_evaluation(judge: Judge, split: str, release: Release | None = None) -> Evaluation:
     release = release or judge.release
-    evaluation = judge.evaluations.filter(release=release, split=split).first()
+    evaluation = judge.evaluations.filter(release=release, split=split).defer("points").first()
     if evaluation is None:
         raise NotFound(f"Judge {judge} has no report for the split '{split}' of '{release}'.")
+    # Added here and never stored, so that everything which shows a report shows these first.
+    withdrawn = [each for each in dict.fromkeys([judge.release, release]) if each.withdrawn_at]
+    evaluation.report["warnings"][:0] = [_withdrawal_warning(judge, each) for each in withdrawn]
     return evaluation
+
+
+def _withdrawal_warning(judge: Judge, release: Release) -> dict[str, str]:
+    text = f"Release '{release}', on which this judge's figures rest, has been withdrawn."
+    if release == judge.release and release.emptied_at and not judge.is_outside:
+        text += " The judge's weights were deleted with it."
+    return {"code": "release_withdrawn", "text": f"{text} {release.withdrawn_reason}".strip()}
 
 
 def judge_report(
@@ -44,8 +57,12 @@ def judge_report(
 def judges_on_test(release: Release) -> int:
     """On any of its test clips, since later releases keep them. The best of many is partly luck."""
     tested = ReleaseClip.objects.filter(split="test")
-    sharing = tested.filter(clip__in=tested.filter(release=release).values("clip"))
-    evaluations = Evaluation.objects.filter(split="test", release__in=sharing.values("release"))
+    here = Exists(tested.filter(release=release, clip=OuterRef("clip")))
+    # Only a release of the same batches can share a clip, and one shared clip settles it.
+    related = Release.objects.filter(batches__in=release.batches.all()).values("pk")
+    candidates = Release.objects.filter(Q(pk=release.pk) | Q(pk__in=related))
+    sharing = candidates.filter(Exists(tested.filter(here, release=OuterRef("pk"))[:1]))
+    evaluations = Evaluation.objects.filter(split="test", release__in=sharing)
     return evaluations.values("judge").distinct().count()
 
 

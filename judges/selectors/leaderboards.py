@@ -11,10 +11,12 @@ from django.db.models.functions import Coalesce, NullIf
 
 from annotation.errors import Conflict, Refusal
 from annotation.models import Batch, Clip, Purpose
+from annotation.models.clip import NamesSystem
 from annotation.selectors.agreement import stamp_of
+from annotation.selectors.marks import up_to_large
 from annotation.stats.leaderboard.entries import Source
 from judges.models import Benchmark, Judge
-from judges.selectors.judges import active_judge, get_judge
+from judges.selectors.judges import BULKY, active_judge, get_judge
 from judges.selectors.overlap import require_same_scales
 
 # Raise it when the figures change, so that stored ones are computed again.
@@ -76,7 +78,7 @@ def judge_for(batch: Batch, reference: str | None) -> Judge:
 def judges_for(batch: Batch) -> list[Judge]:
     candidates = Judge.objects.filter(release__rubric__key=batch.rubric.key)
     fitting = []
-    for judge in candidates.select_related("release__rubric").defer("curves", "release__agreement"):
+    for judge in candidates.select_related("release__rubric").defer(*BULKY):
         try:
             require_same_scales(judge, batch.rubric, batch)
         except Conflict:
@@ -95,7 +97,7 @@ def column(name: str) -> Coalesce:
 def _of_systems(clips: QuerySet[Clip]) -> QuerySet[Any]:
     # A negative keeps the system of the clip that it was made from, but is not that system's work.
     return (
-        clips.filter(purpose=Purpose.REGULAR)
+        clips.filter(NamesSystem(), purpose=Purpose.REGULAR)
         .annotate(system_label=column("system"))
         .alias(made_from=column("source_clip"), negative=column("negative_type"))
         .filter(made_from="", negative__in=["", "none", "positive"])
@@ -118,9 +120,9 @@ def benchmark_of(batch: Batch) -> Benchmark | None:
 
 
 def leaderboard_stamp(batch: Batch, judge: Judge | None) -> tuple[int, str]:
-    """The rows that a leaderboard reads, and a text that changes whenever its figures could."""
-    (ratings, stamp), clips = stamp_of(batch), batch.clips.count()
-    counts = [METHOD_VERSION, clips, batch.systems.count()]
+    """The rows that it reads, if few, and a text that changes whenever its figures could."""
+    (ratings, stamp), clips = stamp_of(batch), up_to_large(batch.clips.all())
+    counts = [METHOD_VERSION, batch.systems.count()]
     if judge:
         standing = judge.evaluations.filter(release__withdrawn_at=None)
         counts += [judge.predictions.count(), judge.evaluations.count(), standing.count()]

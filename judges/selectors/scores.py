@@ -1,9 +1,12 @@
 from collections.abc import Iterator
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Subquery
 
 from annotation.models import Batch
 from annotation.selectors.batches import regular_clips
+from annotation.selectors.marks import clip_marks
+from annotation.selectors.queue import count_of
+from annotation.selectors.tallies import Measure
 from judges.ml.examples import ClipScores
 from judges.ml.portable import score_line
 from judges.models import Judge, Prediction
@@ -19,3 +22,20 @@ def stored_scores(predictions: QuerySet[Prediction]) -> Iterator[tuple[int, Clip
 def score_lines(judge: Judge, batch: Batch) -> Iterator[str]:
     for _, clip in stored_scores(judge.predictions.filter(clip__in=regular_clips(batch))):
         yield score_line(clip, simulated=judge.release.simulated)
+
+
+def prediction_count(judge_id: int) -> Subquery:
+    return count_of(Prediction.objects.filter(judge_id=judge_id))
+
+
+def clips_scored(batch: Batch, judge_id: int) -> int:
+    return Prediction.objects.filter(judge_id=judge_id, clip__batch=batch).count()
+
+
+SCORED = Measure(
+    "scored",
+    "Count the scored clips of",
+    clips_scored,
+    lambda judge_id: [*clip_marks(), prediction_count(judge_id)],
+    most_rows=40_000,
+)

@@ -1,10 +1,18 @@
 """What speaks against promoting a judge, and what has been rated since it was trained."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
-from annotation.models import Batch, Rating
+from django.db.models import Count
+
+from annotation.models import Batch, Rating, Release
+from annotation.selectors.marks import rating_marks
+from annotation.selectors.tallies import Measure, Tallied, least_current
 from judges.models import Comparison, Judge
 from judges.selectors.judges import active_judge, get_evaluation
+
+Tallies = Callable[..., dict[int, Tallied[Any]]]
 
 
 @dataclass(frozen=True)
@@ -20,26 +28,52 @@ class Freshness:
     judge: Judge
     own: list[Arrivals]
     others: list[Arrivals]
+    stale: Tallied[Any] | None = None
 
     @property
     def new_ratings(self) -> int:
         return sum(each.new_ratings for each in self.own + self.others if each.is_suggested)
 
 
-def freshness_of(judge: Judge) -> Freshness:
-    """Ratings since its release: in the release's batches, and in others of its rubric version."""
+@dataclass(frozen=True)
+class NewRatings:
+    count: int
+    all_made_here: bool
+
+
+def ratings_since(batch: Batch, release_id: int) -> NewRatings:
+    frozen_at = Release.objects.values_list("created_at", flat=True).get(pk=release_id)
+    # Naming every origin lets the index find the time.
+    new = batch.ratings.counted().filter(origin__in=Rating.Origin.values, created_at__gt=frozen_at)
+    by_origin = dict(new.order_by().values_list("origin").annotate(Count("pk")))
+    return NewRatings(sum(by_origin.values()), by_origin.keys() <= {Rating.Origin.RATED})
+
+
+ARRIVALS = Measure(
+    "arrivals", "Count the new ratings of", ratings_since, lambda **_: rating_marks(), 40_000
+)
+
+
+def freshness_of(judge: Judge, tallies: Tallies | None = None) -> Freshness:
+    """Ratings since its release: in the release's batches, and in others of its rubric version.
+
+    `tallies` gives the counts of `ARRIVALS`. Without it they are taken now.
+    """
     release = judge.release
-    since = Rating.objects.counted().filter(created_at__gt=release.created_at)
+    batches = list(release.rubric.batches.order_by("pk"))
+    counted = (tallies or _counted_now)(batches, release_id=release.pk)
     released, own, others = set(release.batches.all()), [], []
-    for batch in release.rubric.batches.order_by("pk"):
-        new = since.filter(batch=batch)
+    for batch in batches:
+        new = counted[batch.pk].value or NewRatings(0, True)
         if batch in released:
-            own.append(Arrivals(batch, new.count(), True))
-        elif count := new.count():
-            others.append(
-                Arrivals(batch, count, not new.exclude(origin=Rating.Origin.RATED).exists())
-            )
-    return Freshness(judge, own, others)
+            own.append(Arrivals(batch, new.count, True))
+        elif new.count:
+            others.append(Arrivals(batch, new.count, new.all_made_here))
+    return Freshness(judge, own, others, least_current(counted.values()))
+
+
+def _counted_now(batches: list[Batch], release_id: int) -> dict[int, Tallied[NewRatings]]:
+    return {batch.pk: Tallied(ratings_since(batch, release_id)) for batch in batches}
 
 
 def comparison_with_active(judge: Judge) -> Comparison | None:

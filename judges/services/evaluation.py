@@ -8,7 +8,7 @@ from django.db import transaction
 
 from annotation.models import Release, Role
 from annotation.progress import SILENT, Progress
-from annotation.selectors.releases import require_standing
+from annotation.selectors.releases import lock_standing, require_standing
 from annotation.services.access import Actor, record_event, require_role
 from judges.ml.examples import ClipScores, Example
 from judges.ml.interface import Scorer
@@ -17,6 +17,7 @@ from judges.ml.validation import validate
 from judges.models import Evaluation, Judge
 from judges.selectors.examples import held_out_examples, held_out_splits, release_examples
 from judges.selectors.overlap import require_same_scales, require_unseen
+from judges.selectors.points import thinned
 from judges.selectors.scores import stored_scores
 from judges.services.scoring import (
     feature_cache,
@@ -60,6 +61,7 @@ class Validation:
         self._run(look_up, None)
 
     def store(self) -> None:
+        lock_standing(self.release)
         for evaluation in self.evaluations.values():
             evaluation.judge = self.judge
         Evaluation.objects.bulk_create(self.evaluations.values(), ignore_conflicts=True)
@@ -90,7 +92,7 @@ class Validation:
                 release=release,
                 split=split,
                 report={"learning_curve": None, **report},
-                points=points,
+                points={key: thinned(each) for key, each in points.items()},
             )
 
 
@@ -99,6 +101,8 @@ def check_evaluation(judge: Judge, release: Release) -> str | None:
     require_standing(release)
     if judge.evaluations.filter(release=release).exists():
         return None
+    if judge.release.emptied_at:
+        require_standing(judge.release)
     require_same_scales(judge, release.rubric, release)
     for split in held_out_splits(release):
         require_unseen(judge, release, split)

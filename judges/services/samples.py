@@ -2,16 +2,20 @@
 
 import secrets
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 from django.db import transaction
 
 from annotation.errors import Conflict, NotAllowed, Refusal
 from annotation.models import Batch, Role
-from annotation.selectors.capacity import active_members
+from annotation.selectors.capacity import count_active_members
+from annotation.selectors.marks import rating_marks
+from annotation.selectors.tallies import Measure, Tallied
 from annotation.services.access import Actor, record_event, require_role
 from annotation.services.batches import set_batch_state
 from annotation.services.demand import refresh_demand
+from annotation.services.tallies import current_tally, latest_tally
 from annotation.stats.leaderboard.entries import Entries
 from annotation.stats.leaderboard.planning import SamplePlan, plan_sample
 from annotation.stats.sampling import draw
@@ -19,6 +23,7 @@ from judges.models import Judge
 from judges.selectors.judges import get_evaluation
 from judges.selectors.leaderboard_entries import entries_of
 from judges.selectors.leaderboards import benchmark_of
+from judges.selectors.scores import prediction_count
 
 CHUNK = 1000
 FINEST, COARSEST = 0.001, 1000
@@ -44,8 +49,7 @@ def preview_sample(
     batch: Batch, judge: Judge, half_width: float, dimension: str | None = None
 ) -> SamplePreview:
     """About what it takes for each system's 95% interval to reach so far to either side."""
-    if not FINEST <= half_width <= COARSEST:
-        raise Refusal(f"The precision must be from {FINEST:g} to {COARSEST:g} points, such as 0.1.")
+    _check_precision(half_width)
     entries, report = entries_of(batch, judge), get_evaluation(judge, "test").report
     validated = report["dimensions"].get(dimension, {}).get("pearson")
     plan = plan_sample(
@@ -70,6 +74,42 @@ def preview_sample(
     )
 
 
+def latest_preview(
+    batch: Batch, judge: Judge, half_width: float, dimension: str | None = None
+) -> Tallied[SamplePreview]:
+    """Quick at any size."""
+    _check_precision(half_width)
+    options = {"judge_id": judge.pk, "half_width": half_width, "dimension": dimension}
+    return latest_tally(PREVIEW, batch, **options)
+
+
+def current_preview(
+    batch: Batch, judge: Judge, half_width: float, dimension: str | None = None
+) -> SamplePreview:
+    """`preview_sample`, remembered for as long as a large batch stays as it is."""
+    _check_precision(half_width)
+    options = {"judge_id": judge.pk, "half_width": half_width, "dimension": dimension}
+    return current_tally(PREVIEW, batch, **options)
+
+
+def _check_precision(half_width: float) -> None:
+    if not FINEST <= half_width <= COARSEST:
+        raise Refusal(f"The precision must be from {FINEST:g} to {COARSEST:g} points, such as 0.1.")
+
+
+def _preview(batch: Batch, judge_id: int, **options: Any) -> SamplePreview:
+    return preview_sample(batch, Judge.objects.get(pk=judge_id), **options)
+
+
+PREVIEW = Measure(
+    "sample",
+    "Plan a sample of",
+    _preview,
+    lambda judge_id, **_: [*rating_marks(), prediction_count(judge_id)],
+    most_rows=10_000,
+)
+
+
 def send_sample(actor: Actor, batch: Batch, judge: Judge, clips_per_system: int) -> SentSample:
     """Opens the batch, for sampled clips alone. Sending again extends the same sample."""
     _require_may_send(actor, batch)
@@ -90,7 +130,9 @@ def send_sample(actor: Actor, batch: Batch, judge: Judge, clips_per_system: int)
         set_batch_state(actor, batch, Batch.State.OPEN, role=Role.RESEARCHER)
         details = {"judge": str(judge), "clips_per_system": clips_per_system, "clips": len(new)}
         record_event(actor, "sample.sent", batch, None, **details)
-    return SentSample(len(new), _ratings_lacking(batch, entries, drawn), len(active_members(batch)))
+    return SentSample(
+        len(new), _ratings_lacking(batch, entries, drawn), count_active_members(batch)
+    )
 
 
 def _require_may_send(actor: Actor, batch: Batch) -> None:
