@@ -1,4 +1,4 @@
-"""Telling a full disk or an absent database from a bug: they pass, and need no traceback."""
+"""Telling a full disk or an absent server from a bug: they pass, and need no traceback."""
 
 import errno
 import os
@@ -9,13 +9,18 @@ from dataclasses import dataclass
 from django import db
 from django.utils.translation import gettext_noop
 
-from annotation.errors import Refusal, StorageUnavailable
+from annotation.errors import Refusal, StorageUnavailable, StorageUnavailable
 
 
 @dataclass(frozen=True)
 class Outage:
     code: str
     message: str
+
+    @property
+    def needs_space(self) -> bool:
+        """The others are likely to pass by themselves."""
+        return self.code == "disk_full"
 
 
 DISK_FULL = Outage(
@@ -31,6 +36,9 @@ NO_DATABASE = Outage(
 )
 NO_STORAGE = Outage(
     "storage_unavailable", gettext_noop("The file storage is not available. Try again in a moment.")
+)
+NO_STORAGE = Outage(
+    "storage_unavailable", gettext_noop("The file store is not available. Try again in a moment.")
 )
 
 SQLITE_CODES = {
@@ -48,7 +56,7 @@ NO_SPACE = (errno.ENOSPC, errno.EDQUOT)
 def outage_of(error: BaseException | None) -> Outage | None:
     """Looks at the causes too, since cleaning up after a full disk often fails in its turn."""
     found = [outage for cause in _chain(error) if (outage := _classify(cause))]
-    return min(found, key=lambda outage: outage is NO_DATABASE, default=None)
+    return min(found, key=lambda outage: not outage.needs_space, default=None)
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:
@@ -64,6 +72,8 @@ def _classify(error: BaseException) -> Outage | None:
         return NO_STORAGE
     if isinstance(error, OSError) and error.errno is not None:
         return DISK_FULL if error.errno in NO_SPACE else None
+    if isinstance(error, StorageUnavailable):
+        return NO_STORAGE
     if isinstance(error, db.Error):
         return _classify_database_error(error)
     # Libraries written in Rust or C++ keep only the text of the system's error.

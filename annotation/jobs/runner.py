@@ -88,7 +88,7 @@ def _ending_after(error: Exception, job: Job) -> tuple[dict[str, Any], str]:
         # Giving up the lease has the job queued again.
         return {"lease_expires_at": timezone.now()}, "The database was not available."
     if outage:
-        return {"state": Job.State.FAILED, "error": outage.message}, outage.message
+        return {"state": Job.State.FAILED, "error": outage.message}, f"{outage.message} ({error})"
     return {"state": Job.State.FAILED, "error": _describe(error)}, traceback.format_exc()
 
 
