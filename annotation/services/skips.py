@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from annotation.errors import Conflict
 from annotation.models import Assignment, Clip, Purpose
 from annotation.selectors.review import open_reports
+from annotation.selectors.stages import Stage
 from annotation.services.access import record_event
 from annotation.services.demand import refresh_demand
 from annotation.services.ratings import lock_assignment
@@ -15,11 +16,13 @@ State = Assignment.State
 @transaction.atomic
 def skip_assignment(assignment: Assignment, problem: str = "", note: str = "") -> None:
     """With a `problem` it is a report, and enough of those take the clip out for review."""
-    lock_assignment(assignment)
+    membership = lock_assignment(assignment)
     if assignment.state in (State.SKIPPED, State.REPORTED):
         return
     if assignment.state == State.RATED:
         raise Conflict(_("You have already rated this clip."), "rated")
+    if membership.is_barred:
+        raise Conflict(str(Stage.PAUSED.label), Stage.PAUSED.value)
     if assignment.started_at is None:
         raise Conflict(_("This clip has not been started yet."), "not_started")
     assignment.state = State.REPORTED if problem else State.SKIPPED

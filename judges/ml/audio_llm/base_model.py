@@ -8,7 +8,7 @@ from transformers import AutoConfig, Qwen2AudioForConditionalGeneration
 from annotation.errors import Refusal
 from annotation.progress import Progress
 from judges.ml.audio_llm.kind import DEFAULT_MODEL
-from judges.ml.encoders.hub import model_folder
+from judges.ml.encoders.hub import config_source, model_folder
 from judges.ml.encoders.runtime import loading
 
 FILES = ("config.json", "preprocessor_config.json", "tokenizer.json", "tokenizer_config.json")
@@ -21,7 +21,7 @@ def count_parameters(name: str) -> int:
     if name == DEFAULT_MODEL:
         return DEFAULT_PARAMETERS
     with loading(name):
-        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config = AutoConfig.from_pretrained(config_source(name), trust_remote_code=False)
         if config.model_type != "qwen2_audio":
             raise Refusal(
                 f"The audio-llm judge needs a Qwen2-Audio model, and {name} is {config.model_type}."

@@ -60,7 +60,18 @@ def _read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
+def config_source(name: str) -> str:
+    """Where to read a model's configuration. By name, transformers asks the hub for a newer one."""
+    config = None if Path(name).is_dir() else _cached_config(name)
+    return str(config.parent) if config else name
+
+
 def _cached_folder(name: str, files: Sequence[str]) -> Path | None:
+    config = _cached_config(name)
+    return config.parent if config and not _missing_files(config.parent, files) else None
+
+
+def _cached_config(name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 
@@ -70,9 +81,7 @@ def _cached_folder(name: str, files: Sequence[str]) -> Path | None:
         raise Refusal(
             f"'{name}' is neither a folder nor a model name such as openai/whisper-base."
         ) from error
-    if not isinstance(config, str) or _missing_files(Path(config).parent, files):
-        return None
-    return Path(config).parent
+    return Path(config) if isinstance(config, str) else None
 
 
 def _download(name: str, files: Sequence[str], progress: Progress) -> Path:
