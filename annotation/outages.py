@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from django import db
 from django.utils.translation import gettext_noop
 
-from annotation.errors import Refusal, StorageUnavailable, StorageUnavailable
+from annotation.errors import Refusal, StorageUnavailable
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,6 @@ NO_DATABASE = Outage(
 )
 NO_STORAGE = Outage(
     "storage_unavailable", gettext_noop("The file storage is not available. Try again in a moment.")
-)
-NO_STORAGE = Outage(
-    "storage_unavailable", gettext_noop("The file store is not available. Try again in a moment.")
 )
 
 SQLITE_CODES = {
@@ -72,8 +69,6 @@ def _classify(error: BaseException) -> Outage | None:
         return NO_STORAGE
     if isinstance(error, OSError) and error.errno is not None:
         return DISK_FULL if error.errno in NO_SPACE else None
-    if isinstance(error, StorageUnavailable):
-        return NO_STORAGE
     if isinstance(error, db.Error):
         return _classify_database_error(error)
     # Libraries written in Rust or C++ keep only the text of the system's error.

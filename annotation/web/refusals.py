@@ -9,7 +9,7 @@ from django.utils.translation import gettext
 from django.views import defaults
 
 from annotation.errors import Conflict, NotAllowed, NotFound, Refusal
-from annotation.outages import NO_DATABASE, NO_STORAGE, outage_of
+from annotation.outages import outage_of
 
 RETRY_AFTER_SECONDS = {503: 2, 507: 60}
 logger = getLogger(__name__)
@@ -26,7 +26,7 @@ def outage_response(request: HttpRequest, error: BaseException | None) -> HttpRe
     if outage is None:
         return None
     logger.error("%s (%s)", outage.message, " ".join(str(error).split()))
-    status, message = 503 if outage in (NO_DATABASE, NO_STORAGE) else 507, gettext(outage.message)
+    status, message = 507 if outage.needs_space else 503, gettext(outage.message)
     headers = {"Retry-After": str(RETRY_AFTER_SECONDS[status]), "Cache-Control": "no-store"}
     if request.path.startswith("/api/"):
         body = {"detail": message, "code": outage.code}
