@@ -35,7 +35,9 @@ def _rubric_field(batch: Batch | None = None) -> forms.Field:
 
 def _annotators_field() -> forms.Field:
     return forms.ModelMultipleChoiceField(
-        User.objects.filter(kind=User.Kind.ACCOUNT).order_by("username"),
+        User.objects.filter(kind=User.Kind.ACCOUNT, erased_at=None, withdrawn_at=None).order_by(
+            "username"
+        ),
         widget=forms.CheckboxSelectMultiple,
         required=False,
         help_text="You can also invite people by link, later.",

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
+from annotation.admin.deletions import PERSON_PAGES
 from annotation.admin.kit import Page, PanelAdmin, actor_of, button, form_page, show, url_of
 from annotation.admin.site import site
 from annotation.models import Role, User
@@ -100,6 +101,7 @@ class PersonAdmin(PanelAdmin):
     pages = [
         Page("add/", "add", add, Role.ADMIN),
         Page("<int:pk>/", "change", detail, Role.ADMIN),
+        *PERSON_PAGES,
         Page("<int:pk>/reset-link/", "reset_link", new_reset_link, Role.ADMIN),
         Page("<int:pk>/token/", "token", new_token, Role.ADMIN),
         Page("<int:pk>/revoke-tokens/", "revoke_tokens", revoke_tokens, Role.ADMIN),

@@ -7,6 +7,7 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from annotation.admin import agreement
+from annotation.admin.deletions import RELEASE_PAGES
 from annotation.admin.figures import badge
 from annotation.admin.kit import Page, PanelAdmin, actor_of, form_page, show, url_of
 from annotation.admin.release_form import ReleaseForm
@@ -59,6 +60,7 @@ class ReleaseAdmin(PanelAdmin):
         Page("add/", "add", add, Role.RESEARCHER),
         Page("<int:pk>/", "change", detail, Role.RESEARCHER),
         *agreement.RELEASE_PAGES,
+        *RELEASE_PAGES,
         Page("<int:pk>/export/", "export", export, Role.RESEARCHER),
         Page("<int:pk>/exports/<int:export_id>/", "download", download, Role.RESEARCHER),
     ]
@@ -72,4 +74,8 @@ class ReleaseAdmin(PanelAdmin):
 
     def ratings(self, release: Release) -> str:
         count = f"{sum(release.counts['origins'].values()):,}"
-        return format_html("{} {}", count, badge("simulated") if release.simulated else "")
+        marks = badge("simulated") if release.simulated else ""
+        if not release.withdrawn_at:
+            return format_html("{} {}", count, marks)
+        withdrawn = badge("withdrawn", "failed")
+        return format_html("{} {}{} {}", count, marks, withdrawn, release.withdrawn_reason)

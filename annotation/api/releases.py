@@ -54,7 +54,7 @@ class ReleaseSerializer(serializers.ModelSerializer[Release]):
         model = Release
         fields = [
             *("name", "rubric", "rubric_version", "batches", "options", "counts", "warnings"),
-            *("simulated", "content_hash", "created_at", "withdrawn_at"),
+            *("simulated", "content_hash", "created_at", "withdrawn_at", "withdrawn_reason"),
         ]
 
 

@@ -7,6 +7,7 @@ from annotation.api import (
     batches,
     clips,
     crowd_links,
+    deletions,
     exports,
     imports,
     invites,
@@ -21,8 +22,14 @@ from annotation.api import (
 
 app_name = "api"
 urlpatterns = [
+    *deletions.urlpatterns,
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
-    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+    path(
+        "docs/",
+        # Its only renderer needs a template, which the answer to OPTIONS lacks.
+        SpectacularSwaggerSplitView.as_view(url_name="api:schema", metadata_class=None),
+        name="docs",
+    ),
     path("batches/", batches.BatchList.as_view(), name="batches"),
     path("batches/<str:batch>/", batches.BatchDetail.as_view(), name="batch"),
     path("batches/<str:batch>/imports/", imports.ImportsView.as_view(), name="imports"),

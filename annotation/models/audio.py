@@ -30,6 +30,10 @@ class Audio(models.Model):
     def playback_name(self) -> str:
         return f"playback/{self.sha256[:2]}/{self.sha256}.flac"
 
+    @property
+    def levelled_prefix(self) -> str:
+        return f"levelled/{self.sha256[:2]}/{self.sha256}"
+
     def read_original(self) -> bytes:
         with default_storage.open(self.original_name) as file:
             return file.read()

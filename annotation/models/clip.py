@@ -100,5 +100,9 @@ class Clip(models.Model):
         return max(self.own_target or 0, self.batch.ratings_per_clip if is_wanted else 0)
 
     @property
+    def is_taken_down(self) -> bool:
+        return any(audio.taken_down_at for audio in (self.prompt_audio, self.audio) if audio)
+
+    @property
     def playing_time(self) -> float:
         return sum(audio.duration for audio in (self.prompt_audio, self.audio) if audio)

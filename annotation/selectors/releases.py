@@ -8,7 +8,17 @@ from annotation.models import Export, Release
 
 def require_standing(release: Release) -> None:
     if release.withdrawn_at:
-        raise Conflict(f"Release '{release}' has been withdrawn.")
+        raise Conflict(withdrawal_notice(release), "withdrawn")
+
+
+def withdrawal_notice(release: Release) -> str:
+    return f"Release '{release}' has been withdrawn. {release.withdrawn_reason}".strip()
+
+
+def lock_standing(release: Release) -> None:
+    """Call in the transaction that stores what was made from it. A withdrawal takes this lock."""
+    rows = Release.objects.select_for_update(no_key=True).defer("details", "agreement")
+    require_standing(rows.get(pk=release.pk))
 
 
 def open_export(export: Export) -> IO[bytes]:

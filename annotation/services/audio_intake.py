@@ -25,6 +25,8 @@ class AudioIntake:
 
     def __post_init__(self) -> None:
         self.stored = set(Audio.objects.values_list("sha256", flat=True))
+        gone = Audio.objects.exclude(taken_down_at=None)
+        self.taken_down = set(gone.values_list("fingerprint", flat=True))
 
     def take(self, chunks: Sequence[list[str]]) -> Generator[Recordings, None, None]:
         """For each chunk, each reference's audio or the reason that it cannot be used.
@@ -58,10 +60,12 @@ class AudioIntake:
             Audio.objects.bulk_create(new, ignore_conflicts=True)
             self.stored.update(audio.sha256 for audio in new)
         rows = Audio.objects.in_bulk({audio.sha256 for audio in prepared}, field_name="sha256")
-        return {
+        found = {
             reference: rows.get(result.sha256, result) if isinstance(result, Audio) else result
             for reference, result in results.items()
         }
+        gone = [at for at, each in found.items() if isinstance(each, Audio) and each.taken_down_at]
+        return found | {reference: _taken_down(reference) for reference in gone}
 
     def _store(self, reference: str, prepare: Preparer) -> Audio | Refusal:
         try:
@@ -75,9 +79,15 @@ class AudioIntake:
             prepared = prepare(data)
         except Refusal as refusal:
             return Refusal(f"{reference}: {refusal}")
+        if prepared.fingerprint in self.taken_down:
+            return _taken_down(reference)
         columns = [column.name for column in fields(prepared) if column.name != "playback"]
         audio = Audio(**{name: getattr(prepared, name) for name in columns})
         if not self.dry_run:
             default_storage.save(audio.original_name, ContentFile(data))
             default_storage.save(audio.playback_name, ContentFile(prepared.playback))
         return audio
+
+
+def _taken_down(reference: str) -> Refusal:
+    return Refusal(f"{reference}: this recording has been taken down, and cannot come back")

@@ -68,7 +68,11 @@ def add_annotator(actor: Actor, batch: Batch, user: User) -> Membership:
 
 
 def join_batch(actor: Actor, batch: Batch, user: User) -> Membership:
+    if user.erased_at or user.withdrawn_at:
+        raise Conflict(f"{user} has {'been erased' if user.erased_at else 'withdrawn consent'}.")
     membership, created = Membership.objects.get_or_create(batch=batch, user=user)
+    if membership.withdrawn_at:
+        raise Conflict(f"{user} has withdrawn their consent to '{batch}'.")
     if created or membership.removed_at:
         membership.removed_at = None
         membership.save(update_fields=["removed_at"])

@@ -21,6 +21,8 @@ from annotation.selectors.releases import finished_export, require_standing
 from annotation.selectors.snapshots import snapshot_of
 from annotation.services.access import Actor, record_event, require_role
 
+STANDING = ("name", "content_hash", "withdrawn_at", "withdrawn_reason")
+
 
 def export_to_folder(
     actor: Actor,
@@ -47,7 +49,7 @@ def export_to_folder(
             snapshot_of(release), format_name, folder, with_audio=with_audio, progress=progress
         )
         # A withdrawal in the meantime has deleted rows that were being read.
-        require_standing(Release.objects.only("name", "withdrawn_at").get(pk=release.pk))
+        _require_unchanged(release, Release.objects.only(*STANDING).get(pk=release.pk))
         if existed:
             for made in sorted(folder.iterdir(), key=lambda path: path.name == CHECKSUMS):
                 made.rename(out / made.name)
@@ -112,7 +114,7 @@ def _publish(export: Export, progress: Progress) -> None:
     try:
         with transaction.atomic():
             progress.confirm()
-            require_standing(_locked(export.release))
+            _require_unchanged(export.release, _locked(export.release))
             alike = export.release.exports.filter(
                 format=export.format, with_audio=export.with_audio
             )
@@ -128,5 +130,11 @@ def _publish(export: Export, progress: Progress) -> None:
         default_storage.delete(name)
 
 
+def _require_unchanged(read: Release, now: Release) -> None:
+    require_standing(now)
+    if now.content_hash != read.content_hash:
+        raise Refusal(f"A person was erased from '{now}' during this export. Export it again.")
+
+
 def _locked(release: Release) -> Release:
-    return Release.objects.select_for_update().only("name", "withdrawn_at").get(pk=release.pk)
+    return Release.objects.select_for_update().only(*STANDING).get(pk=release.pk)

@@ -15,6 +15,7 @@ from annotation.progress import SILENT, Progress
 from annotation.rubrics.answers import complete_answers
 from annotation.rubrics.definition import Answers
 from annotation.selectors.lookups import get_batch
+from annotation.selectors.subjects import withdrawn_from
 from annotation.services.access import Actor, require_role
 from annotation.services.batches import BatchRequest
 from annotation.services.demand import refresh_demand
@@ -113,12 +114,16 @@ class _Writer:
         if self.report.dry_run:
             self.planned |= stored
             stored = self.planned
-        ratings = []
+        ratings, withdrawn = [], withdrawn_from(self.batch)
         for row in rows:
             if problem := self._problem_with(row, clip_ids):
                 self.report.problems.append(Problem(row.row, problem, row.file))
                 continue
             rating = self._rating(row, clip_ids.get(row.clip))
+            if rating.rater.pk in withdrawn:
+                problem = f"{rating.rater.pseudonym} has withdrawn their consent"
+                self.report.problems.append(Problem(row.row, problem, row.file))
+                continue
             earlier = stored.setdefault((row.clip, rating.rater.name), rating.answers)
             if earlier is rating.answers:
                 ratings.append(rating)

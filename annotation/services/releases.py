@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -51,7 +51,7 @@ def freeze_release(
                 _store(actor, release, contents, batches)
                 progress.note_published("release", release.pk)
                 return release
-        progress.log("Other splits were decided meanwhile. Starting again, to keep to them.")
+        progress.log("Other splits were decided, or data was deleted, meanwhile. Starting again.")
 
 
 def start_release(actor: Actor, name: str, batches: Sequence[Batch], **options: Any) -> Job:
@@ -101,7 +101,7 @@ def _fill_in(release: Release, contents: Contents, batches: Sequence[Batch]) -> 
     release.options, release.warnings = options.record(), contents.warnings
     release.counts = _counts(copies)
     release.simulated = Rating.Origin.SIMULATED in release.counts["origins"]
-    release.content_hash = _content_hash(release, copies)
+    release.content_hash = content_hash(release, copies)
     release.details = {
         "licence": options.licence,
         "description": options.description,
@@ -137,7 +137,7 @@ def _counts(copies: Sequence[ReleaseClip]) -> dict[str, Any]:
     return {"splits": splits, "origins": dict(origins)}
 
 
-def _content_hash(release: Release, copies: Sequence[ReleaseClip]) -> str:
+def content_hash(release: Release, copies: Iterable[ReleaseClip]) -> str:
     digest = hashlib.sha256(release.rubric.source.encode())
     for copy in copies:
         sounds = [audio and audio.sha256 for audio in (copy.audio, copy.prompt_audio)]

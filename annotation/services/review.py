@@ -4,11 +4,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation.errors import Refusal
+from annotation.errors import Conflict, Refusal
 from annotation.models import Batch, Clip, Role
 from annotation.models.batch import MAX_RATINGS_PER_CLIP
+from annotation.selectors.subjects import is_taken_down
 from annotation.services.access import Actor, record_event, require_role
 from annotation.services.demand import refresh_demand
+from annotation.services.places import lock_clip
 
 DECISIONS = {"keep": Clip.State.ACTIVE, "more": Clip.State.ACTIVE, "drop": Clip.State.DROPPED}
 
@@ -19,6 +21,9 @@ def review_clip(actor: Actor, clip: Clip, decision: str, more: int = 0) -> None:
     require_role(actor, Role.ADMIN)
     if decision not in DECISIONS:
         raise Refusal(f"The decision must be one of: {', '.join(DECISIONS)}.")
+    lock_clip(clip.pk)
+    if is_taken_down(clip.pk):
+        raise Conflict(f"The recording of clip '{clip}' has been taken down, so it stays dropped.")
     if decision == "more":
         if more < 1:
             raise Refusal("Ask for at least one more rating.")

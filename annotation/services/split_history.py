@@ -12,6 +12,8 @@ from annotation.models import Batch, Clip, Event, Release, ReleaseClip
 from annotation.stats.candidates import Candidate, Placement
 
 NEGATIVES_EVENT = "negatives.made"
+# What was read before one of these may hold deleted data.
+DELETION_EVENTS = ("person.erased", "consent.withdrawn", "recording.taken_down")
 # Any number that no other advisory lock of this database uses.
 SPLITS_LOCK = 70_10_20
 
@@ -90,7 +92,8 @@ def read_history(batches: Sequence[Batch]) -> History:
 
 
 def history_stamp() -> tuple[int, int]:
-    return Release.objects.count(), Event.objects.filter(action=NEGATIVES_EVENT).count()
+    events = Event.objects.filter(action__in=[NEGATIVES_EVENT, *DELETION_EVENTS])
+    return Release.objects.count(), events.count()
 
 
 def lock_history(stamp: tuple[int, int]) -> bool:

@@ -45,6 +45,8 @@ def update_user(
     actor: Actor, user: User, *, role: str, is_active: bool, languages: Iterable[str]
 ) -> None:
     require_role(actor, Role.ADMIN)
+    if user.erased_at:
+        raise Conflict(f"{user} has been erased.")
     if user.kind != User.Kind.ACCOUNT and role != Role.ANNOTATOR:
         raise Conflict("Only a personal account can be a researcher or an admin.")
     if actor == user and not (is_active and role == Role.ADMIN):

@@ -13,6 +13,7 @@ class JudgeSerializer(serializers.ModelSerializer[Judge]):
     release = serializers.CharField(source="release.name")
     rubric = serializers.CharField(source="release.rubric.key")
     simulated = serializers.BooleanField(source="release.simulated")
+    release_withdrawn_at = serializers.DateTimeField(source="release.withdrawn_at", allow_null=True)
     active = serializers.SerializerMethodField()
 
     class Meta:
@@ -24,6 +25,7 @@ class JudgeSerializer(serializers.ModelSerializer[Judge]):
             "release",
             "rubric",
             "simulated",
+            "release_withdrawn_at",
             "active",
             "recipe",
             "packages",

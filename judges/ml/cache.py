@@ -4,6 +4,7 @@ import hashlib
 import re
 import uuid
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -49,8 +50,19 @@ class VectorCache:
             partial.unlink(missing_ok=True)
 
     def _path(self, key: str) -> Path:
-        name = _digest(key)
-        return self.folder / name[:2] / f"{name}.vector"
+        return self.folder / _place_of(key)
+
+
+def forget_vectors(root: Path, keys: Iterable[str]) -> None:
+    """Whichever encoder made them."""
+    for key in keys:
+        for path in root.glob(f"*/{_place_of(key)}"):
+            path.unlink(missing_ok=True)
+
+
+def _place_of(key: str) -> str:
+    name = _digest(key)
+    return f"{name[:2]}/{name}.vector"
 
 
 def _digest(text: str) -> str:

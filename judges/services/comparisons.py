@@ -8,6 +8,7 @@ from annotation.errors import Refusal
 from annotation.jobs.runner import Outcome, enqueue_job
 from annotation.models import Job, Release, Role
 from annotation.progress import SILENT, Progress
+from annotation.selectors.releases import lock_standing
 from annotation.services.access import Actor, record_event, require_role
 from judges.ml.comparison import compare_scores
 from judges.ml.examples import ClipScores, Example
@@ -36,6 +37,7 @@ def compare_judges(
         )
     with transaction.atomic():
         progress.confirm()
+        lock_standing(release)
         record_event(
             actor, "judges.compared", judges=[str(first), str(second)], release=release.name
         )

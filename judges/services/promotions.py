@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from annotation.errors import Conflict
 from annotation.models import Role, Rubric
-from annotation.selectors.releases import require_standing
+from annotation.selectors.releases import lock_standing
 from annotation.services.access import Actor, record_event, require_role
 from judges.models import Judge, Promotion
 from judges.selectors.judges import active_judge, standing_promotions
@@ -18,7 +18,7 @@ def promote_judge(actor: Actor, judge: Judge, reason: str = "") -> Promotion:
     key, reason = judge.release.rubric.key, storable(reason).strip()
     _lock(actor, key)
     require_weights(judge)
-    require_standing(judge.release)
+    lock_standing(judge.release)
     if active_judge(key) == judge:
         raise Conflict(f"{judge} is the active judge already.")
     objections = objections_to(judge)

@@ -11,11 +11,13 @@ from django.db import transaction
 
 from annotation.errors import Conflict, NotFound
 from annotation.jobs.runner import Outcome, enqueue_job
-from annotation.models import Batch, Job, Release, Role
+from annotation.models import Audio, Batch, Job, Release, Role
 from annotation.progress import SILENT, Progress
 from annotation.rubrics.answers import UNSTORABLE
 from annotation.selectors.batches import regular_clips
+from annotation.selectors.releases import withdrawal_notice
 from annotation.services.access import Actor, record_event, require_role
+from judges.ml.cache import forget_vectors
 from judges.ml.examples import ClipScores, Example
 from judges.ml.interface import Recipe, Scorer
 from judges.ml.kinds import count_requests, get_kind
@@ -28,12 +30,17 @@ UNCONFIRMED = "confirm_requests"
 
 
 def feature_cache() -> Path:
-    return settings.EVALBENCH_DATA_DIR / "features"
+    """Each machine has its own, so each forgets what was taken down before it uses the rest."""
+    root, gone = settings.EVALBENCH_DATA_DIR / "features", Audio.objects.exclude(taken_down_at=None)
+    forget_vectors(root, gone.values_list("sha256", flat=True))
+    return root
 
 
 def require_weights(judge: Judge) -> None:
     if judge.is_outside:
         raise Conflict(f"{judge} is only a file of predictions, and cannot score anything else.")
+    if judge.release.emptied_at:
+        raise Conflict(f"The weights of {judge} were deleted. {withdrawal_notice(judge.release)}")
 
 
 def open_package(judge: Judge) -> IO[bytes]:

@@ -22,7 +22,7 @@ _ADDRESS_OR_PROLIFIC_ID = re.compile(
 _WORD = re.compile(r"[a-z0-9]+|[^\x00-\x7f]")
 
 
-def _is_distinctive(name: str) -> bool:
+def is_distinctive(name: str) -> bool:
     """A rater called `a` or `12` cannot be told from ordinary text."""
     return len(name) >= (6 if name.isdigit() else 3 if name.isascii() else 2)
 
@@ -32,7 +32,7 @@ class Redactor:
         # By first word, so that the cost of a text does not grow with the number of raters.
         self._names: dict[str, list[str]] = defaultdict(list)
         self._whole_names: set[str] = set()
-        for name in filter(_is_distinctive, names):
+        for name in filter(is_distinctive, names):
             self._whole_names.add(name.casefold())
             if word := _WORD.search(name.lower()):
                 self._names[word[0]].append(name)

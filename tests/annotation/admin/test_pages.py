@@ -2,25 +2,18 @@ import re
 from datetime import timedelta
 
 import pytest
-from django.contrib.admin import autodiscover
 from django.test import Client
 from django.utils import timezone
 
 from annotation.admin.kit import url_of
-from annotation.admin.site import site
 from annotation.models import Batch, Clip, Event, Rating, Rubric, User
 from annotation.selectors.overview import batch_status
 from annotation.services.releases import freeze_release
+from tests.access.routes import every_route
 from tests.factories import Rater, make_batch, make_user
 
 pytestmark = pytest.mark.django_db
 SCRIPT = "<script>alert(1)</script>"
-# Stated apart from the pages' own declarations, so that loosening one fails here.
-ADMINS_ONLY = re.compile(
-    "annotation_(user|event|invite|crowdlink)_|annotation_rubric_(add|edit)"
-    "|annotation_batch_(add|state|settings|import|target|decide|work|negatives)"
-    "|annotation_clip_(decide|purpose)|annotation_upload_|judges_judge_(promote|roll_back)"
-)
 
 
 def client_of(role):
@@ -34,24 +27,6 @@ def admin():
     return client_of("admin")
 
 
-def every_route():
-    autodiscover()
-    for model_admin in site._registry.values():
-        for pattern in model_admin.urls:
-            meta = model_admin.opts
-            route = re.sub("<[^>]+>", "999999", str(pattern.pattern))
-            yield pattern.name, f"/admin/{meta.app_label}/{meta.model_name}/{route}"
-
-
-def test_each_role_reaches_only_its_own_pages(admin):
-    researcher, annotator = client_of("researcher"), client_of("annotator")
-    for name, url in [("index", "/admin/"), *every_route()]:
-        assert Client().get(url, follow=True).request["PATH_INFO"] == "/login/", name
-        assert annotator.post(url, follow=True).status_code == 403, name
-        assert (researcher.post(url).status_code == 403) == bool(ADMINS_ONLY.match(name)), name
-        assert admin.get(url).status_code in (200, 404, 405), name
-
-
 def test_users_text_stays_text_on_every_page(admin):
     clips = [{"id": SCRIPT, "prompt": SCRIPT, "system": SCRIPT, "items": SCRIPT}, {"prompt": "b"}]
     batch = make_batch("<img src=x>", clips)
@@ -62,7 +37,7 @@ def test_users_text_stays_text_on_every_page(admin):
     )
     release = freeze_release(None, "<img src=y>", [batch])
     tabs = ("change", "agreement", "clips", "raters", "review", "settings", "import")
-    lists = [url for name, url in every_route() if name.endswith("changelist")]
+    lists = [each.pattern for each in every_route() if each.name.endswith("changelist")]
     clip_page = url_of(Clip.objects.get(external_id=SCRIPT))
     for url in [
         "/admin/",

@@ -1,0 +1,123 @@
+"""A withdrawal of consent: the one thing that deletes ratings."""
+
+from django.db.models import TextField
+from django.db.models.functions import Cast
+from django.utils import timezone
+
+from annotation.errors import Conflict
+from annotation.models import (
+    Batch,
+    Clip,
+    Membership,
+    RatingRevision,
+    Release,
+    ReleaseClip,
+    Role,
+    Upload,
+    User,
+)
+from annotation.selectors.subjects import batches_of
+from annotation.services.access import Actor, record_event, require_role
+from annotation.services.deletion.leftovers import deleting, finish_deleting
+from annotation.services.deletion.plans import Plan, counted, require_typed
+from annotation.services.deletion.releases import delete_scope, describe_scope
+from annotation.services.deletion.sides import Scope
+from annotation.services.deletion.under_way import describe_uploads, discard_uploads
+from annotation.services.demand import refresh_demand
+
+REASON = "A rater withdrew their consent."
+CHUNK_CLIPS = 5000
+
+
+def plan_consent_withdrawal(actor: Actor, user: User, batch: Batch | None = None) -> Plan:
+    batches = _batches(actor, user, batch)
+    ratings = user.ratings.filter(batch__in=batches)
+    assignments = user.assignments.filter(batch__in=batches)
+    where = ", ".join(map(str, batches)) or "any batch"
+    counts = {
+        "earlier version(s) of ratings": RatingRevision.objects.filter(rating__in=ratings).count(),
+        "late answer(s)": assignments.filter(late_answers__isnull=False).count(),
+        "skip(s) and report(s)": assignments.filter(state__in=["skipped", "reported"]).count(),
+    }
+    plan = Plan(f"Withdraw the consent of {user} to {batch or 'everything'}", user.name)
+    plan.goes = [
+        f"{ratings.count():,} rating(s) in {where}. Their clips go back into the queue",
+        *counted(counts),
+        "Their background answers, entry checks and pause evidence",
+        "Their figures in the work report: download it first if they are still to be paid",
+        f"Their place in {batch or 'every batch'}, for good",
+        *describe_uploads(_uploads(user, batches)),
+    ]
+    plan.stays = ["Their account and their answers to the consent text. Erasing removes the name."]
+    if elsewhere := user.ratings.exclude(batch__in=batches).count():
+        plan.stays.append(f"Their {elsewhere:,} rating(s) in other batches.")
+    describe_scope(_scope(user, batches), plan)
+    return plan
+
+
+def withdraw_consent(
+    actor: Actor, user: User, batch: Batch | None = None, *, confirm: str
+) -> list[str]:
+    """Without `batch`, to everything. Returns what could not be deleted yet."""
+    with deleting():
+        batches = _batches(actor, user, batch)
+        require_typed(user.name, confirm)
+        if batch is None:
+            User.objects.filter(pk=user.pk, withdrawn_at=None).update(withdrawn_at=timezone.now())
+        # Memberships before clips, as a rater takes them: a rating in flight is either stored by
+        # now, or will find the membership withdrawn.
+        for each in batches:
+            _end_membership(user, each)
+        discard_uploads(_uploads(user, batches))
+        delete_scope(actor, _scope(user, batches))
+        for each in batches:
+            record_event(actor, "consent.withdrawn", each, user, ratings=_delete_work(user, each))
+        if not batches:
+            record_event(actor, "consent.withdrawn", person=user, ratings=0)
+    return finish_deleting(actor)
+
+
+def _batches(actor: Actor, user: User, batch: Batch | None) -> list[Batch]:
+    require_role(actor, Role.ADMIN)
+    batches = batches_of(user)
+    if batch and batch not in batches:
+        raise Conflict(f"{user} has not taken part in '{batch}'.")
+    return [batch] if batch else batches
+
+
+def _scope(user: User, batches: list[Batch]) -> Scope:
+    rated = user.ratings.filter(batch__in=batches).values("clip_id")
+    copies = ReleaseClip.objects.filter(clip__in=rated).alias(text=Cast("ratings", TextField()))
+    holding = copies.filter(text__contains=f'"{user.pseudonym}"').values("release_id")
+    releases = Release.objects.filter(pk__in=holding).defer("details", "agreement").order_by("pk")
+    return Scope(REASON, list(releases), [batch.pk for batch in batches])
+
+
+def _uploads(user: User, batches: list[Batch]) -> list[Upload]:
+    """An upload can hold their ratings only if some of them were imported."""
+    imported = user.ratings.filter(batch__in=batches, assignment=None).values("batch_id")
+    return list(Upload.objects.filter(batch__in=imported))
+
+
+def _end_membership(user: User, batch: Batch) -> None:
+    membership, _ = Membership.objects.select_for_update().get_or_create(batch=batch, user=user)
+    if not membership.withdrawn_at:
+        membership.withdrawn_at = timezone.now()
+        membership.consents.create(text=batch.consent_text, given=False)
+    membership.removed_at = membership.removed_at or membership.withdrawn_at
+    membership.background, membership.excluded_reason = None, ""
+    membership.headphone_results, membership.qualification_results = [], []
+    membership.pause_evidence = []
+    membership.save()
+
+
+def _delete_work(user: User, batch: Batch) -> int:
+    ratings, assignments = user.ratings.filter(batch=batch), user.assignments.filter(batch=batch)
+    count = ratings.count()
+    clip_ids = {pk for rows in (ratings, assignments) for (pk,) in rows.values_list("clip_id")}
+    ratings.delete()
+    assignments.delete()
+    in_order = sorted(clip_ids)
+    for start in range(0, len(in_order), CHUNK_CLIPS):
+        refresh_demand(Clip.objects.filter(pk__in=in_order[start : start + CHUNK_CLIPS]))
+    return count

@@ -1,0 +1,156 @@
+"""Erasing a person: their identity goes, and their ratings stay under the pseudonym."""
+
+from collections import Counter
+
+from axes.models import AccessAttempt, AccessFailureLog, AccessLog
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
+from django.db.models import Q
+from django.utils import timezone
+
+from annotation.errors import Conflict
+from annotation.formats.exports.privacy import REMOVED, is_distinctive
+from annotation.models import Batch, Invite, Participant, Release, Role, Tally, Upload, User
+from annotation.selectors.subjects import batches_of
+from annotation.services.access import Actor, record_event, require_role
+from annotation.services.deletion.leftovers import deleting, finish_deleting
+from annotation.services.deletion.name_places import frozen_places, live_places
+from annotation.services.deletion.plans import Plan, counted, require_typed
+from annotation.services.deletion.releases import delete_exports, export_names, lock_release
+from annotation.services.deletion.texts import Names
+from annotation.services.deletion.under_way import describe_uploads, discard_uploads
+from annotation.services.leases import release_leases
+from annotation.services.releases import content_hash
+
+
+def plan_erasure(actor: Actor, user: User) -> Plan:
+    _check(actor, user)
+    names, batches = _names_of(user), batches_of(user)
+    mentions: Counter[str] = Counter()
+    for place in live_places(user, names, batches):
+        mentions[place.what] += place.count(names)
+    plan = Plan(f"Erase {user}", user.name)
+    plan.goes = [
+        "Their name, e-mail address, password, logins, API tokens and crowd ids",
+        "Their languages and background answers",
+        *(f"Their name or details in {each}" for each in counted(mentions)),
+        *describe_uploads(_uploads(names, batches)),
+    ]
+    altered = [
+        release
+        for release in _releases(batches)
+        if any(place.count(names) for place in frozen_places(user, names, release))
+    ]
+    plan.releases = [
+        f"{release} stands, with the same scores. It loses the name, and so gets a new content hash"
+        for release in altered
+    ]
+    plan.exports = export_names(altered)
+    plan.stays = [f"Their {user.ratings.count():,} rating(s), under the name {user.pseudonym}."]
+    if not is_distinctive(user.name):
+        plan.stays.append(f"'{user}' inside texts: it is too short to tell from other words.")
+    namesakes = User.objects.filter(Q(username=user.name) | Q(username__endswith=f":{user.name}"))
+    if others := ", ".join(namesakes.exclude(pk=user.pk).values_list("pseudonym", flat=True)):
+        plan.stays.append(f"Others with this name or crowd id, to be erased one by one: {others}.")
+    return plan
+
+
+def erase_rater(actor: Actor, user: User, *, confirm: str) -> list[str]:
+    """`confirm` is their name. Returns what could not be deleted yet."""
+    with deleting():
+        user.refresh_from_db()
+        _check(actor, user)
+        require_typed(user.name, confirm)
+        names, batches = _names_of(user), batches_of(user)
+        _end_memberships(user)
+        _end_invites(user, names)
+        discard_uploads(_uploads(names, batches))
+        for place in live_places(user, names, batches):
+            place.scrub(names)
+        for release in _releases(batches):
+            if sum(place.scrub(names) for place in frozen_places(user, names, release)):
+                _hash_again(actor, lock_release(release))
+        Tally.objects.filter(batch__in=batches).delete()
+        _end_logins(user, names)
+        user.username, user.erased_at = f"erased::{user.pseudonym}", timezone.now()
+        user.email, user.languages, user.last_login = "", [], None
+        user.role, user.is_active = Role.ANNOTATOR, False
+        user.set_unusable_password()
+        user.save()
+        record_event(actor, "person.erased", person=user)
+    return finish_deleting(actor)
+
+
+def _check(actor: Actor, user: User) -> None:
+    require_role(actor, Role.ADMIN)
+    if user.erased_at:
+        raise Conflict(f"{user} has been erased already.")
+    if actor == user:
+        raise Conflict("You cannot erase yourself. Ask another admin.")
+    admins = User.objects.filter(role=Role.ADMIN, is_active=True)
+    if user.is_admin and not admins.exclude(pk=user.pk).exists():
+        raise Conflict("The last admin cannot be erased. Make another admin first.")
+
+
+def _names_of(user: User) -> Names:
+    sessions = Participant.objects.filter(membership__user=user).values_list("session_id")
+    names = {user.name, user.email, *(session for (session,) in sessions)}
+    # Someone imported from an export has the pseudonym for a name, and that stays.
+    return Names(names - {user.pseudonym})
+
+
+def _releases(batches: list[Batch]) -> list[Release]:
+    releases = Release.objects.filter(batches__in=batches, emptied_at=None).select_related("rubric")
+    return list(releases.defer("details", "agreement").distinct().order_by("pk"))
+
+
+def _uploads(names: Names, batches: list[Batch]) -> list[Upload]:
+    def names_them(upload: Upload) -> bool:
+        texts = [upload.title, upload.report, upload.layout]
+        return bool(names.removed_from(texts) != texts)
+
+    return [each for each in Upload.objects.all() if each.batch in batches or names_them(each)]
+
+
+def _end_memberships(user: User) -> None:
+    for membership in user.memberships.select_for_update().order_by("pk"):
+        membership.removed_at = membership.removed_at or timezone.now()
+        membership.background = None
+        membership.save(update_fields=["removed_at", "background"])
+        release_leases(membership)
+    Participant.objects.filter(membership__user=user).update(
+        participant_id=user.pseudonym, study_id="", session_id=""
+    )
+
+
+def _end_invites(user: User, names: Names) -> None:
+    """The label of a personal invite is likely to be their real name."""
+    Invite.objects.filter(accepted_by=user, max_uses=1).exclude(label="").update(label=REMOVED)
+    unused = Invite.objects.filter(accepted_by=None, max_uses=1, revoked_at=None)
+    theirs = [each.pk for each in unused if names.removed_from(each.label) != each.label]
+    Invite.objects.filter(pk__in=theirs).update(revoked_at=timezone.now())
+
+
+def _end_logins(user: User, names: Names) -> None:
+    user.tokens.all().delete()
+    sessions = Session.objects.iterator()
+    for session in [s for s in sessions if s.get_decoded().get(SESSION_KEY) == str(user.pk)]:
+        session.delete()
+    for name in {user.username, *names.all}:
+        for attempts in (AccessAttempt, AccessFailureLog, AccessLog):
+            attempts.objects.filter(username__iexact=name).delete()
+
+
+def _hash_again(actor: Actor, release: Release) -> None:
+    """A hash that no longer matched the content would be a lie, so the old one becomes a note."""
+    copies = release.clips.select_related("audio", "prompt_audio").order_by("pk")
+    lean = copies.defer("audio__waveform", "prompt_audio__waveform")
+    note = (
+        f"On {timezone.now():%Y-%m-%d} an erased person's details were taken out of its texts. "
+        f"No score or split changed. Its content hash was {release.content_hash} until then."
+    )
+    release.content_hash = content_hash(release, lean.iterator(chunk_size=2000))
+    release.warnings.append(note)
+    release.save(update_fields=["content_hash", "warnings"])
+    delete_exports(release)
+    record_event(actor, "release.redacted", release=release.name, content_hash=release.content_hash)

@@ -1,0 +1,111 @@
+"""Taking a recording down, in every wrapper and wherever it is used."""
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from annotation.models import (
+    Assignment,
+    Audio,
+    Batch,
+    Clip,
+    Leftover,
+    Rating,
+    Release,
+    ReleaseClip,
+    Role,
+    Upload,
+)
+from annotation.services.access import Actor, record_event, require_role
+from annotation.services.deletion.leftovers import delete_later, deleting, finish_deleting
+from annotation.services.deletion.plans import Plan, require_typed
+from annotation.services.deletion.releases import delete_scope, describe_scope
+from annotation.services.deletion.sides import Scope
+from annotation.services.deletion.under_way import describe_uploads, discard_uploads
+from annotation.services.demand import refresh_demand
+
+REASON = "A recording was taken down."
+TRANSCRIPT = "transcript"
+CLIPS_NAMED = 50
+
+
+def plan_takedown(actor: Actor, audio: Audio) -> Plan:
+    require_role(actor, Role.ADMIN)
+    scope = _scope(audio)
+    clips = Clip.objects.filter(_uses(audio))
+    named = clips.values_list("external_id", "batch__name").order_by("pk")[:CLIPS_NAMED]
+    rest = clips.count() - CLIPS_NAMED
+    plan = Plan(f"Take down recording {audio}", str(audio))
+    plan.goes = [
+        f"{len(scope.audio)} original file(s), with their playback copies, waveform, cached "
+        "features and transcripts",
+        *(f"Clip {name} of {batch} leaves the queue and the figures" for name, batch in named),
+        *([f"{rest:,} more clips leave them too"] if rest > 0 else []),
+        *describe_uploads(_uploads()),
+    ]
+    plan.stays = [
+        f"The {Rating.objects.filter(clip__in=clips).count():,} rating(s) of these clips, which "
+        "are paid work. They no longer count.",
+        "The recording's hashes and length, so that importing it again is refused.",
+    ]
+    describe_scope(scope, plan)
+    return plan
+
+
+def take_down(actor: Actor, audio: Audio, *, confirm: str) -> list[str]:
+    """`confirm` is the recording's short hash. Returns what could not be deleted yet."""
+    require_role(actor, Role.ADMIN)
+    require_typed(str(audio), confirm)
+    with deleting():
+        discard_uploads(_uploads())
+        scope, clips = _scope(audio), Clip.objects.filter(_uses(audio))
+        delete_scope(actor, scope)
+        _drop(clips)
+        _remove_transcripts(Clip.objects.filter(audio__in=scope.audio))
+        _remove_transcripts(ReleaseClip.objects.filter(audio__in=scope.audio))
+        _delete_audio(audio, scope)
+        batches: list[Batch | None] = [*Batch.objects.filter(pk__in=scope.batch_ids)]
+        for batch in batches or [None]:
+            count = clips.filter(batch=batch).count()
+            record_event(actor, "recording.taken_down", batch, audio=audio.pk, clips=count)
+    return finish_deleting(actor)
+
+
+def _uses(audio: Audio) -> Q:
+    same = list(Audio.objects.filter(fingerprint=audio.fingerprint).values_list("pk", flat=True))
+    return Q(audio__in=same) | Q(prompt_audio__in=same)
+
+
+def _scope(audio: Audio) -> Scope:
+    holding = ReleaseClip.objects.filter(_uses(audio)).values("release_id")
+    releases = Release.objects.filter(pk__in=holding, emptied_at=None).order_by("pk")
+    batch_ids = Clip.objects.filter(_uses(audio)).values_list("batch_id", flat=True).distinct()
+    wrappers = list(Audio.objects.filter(fingerprint=audio.fingerprint))
+    return Scope(REASON, list(releases.defer("details", "agreement")), list(batch_ids), wrappers)
+
+
+def _uploads() -> list[Upload]:
+    return list(Upload.objects.filter(parts__isnull=False).distinct())
+
+
+def _drop(clips: QuerySet[Clip]) -> None:
+    # The clips' locks first: no lease on them can then be made or resumed unseen.
+    list(clips.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+    clips.update(state=Clip.State.DROPPED, reviewed_at=timezone.now())
+    refresh_demand(clips)
+    Assignment.objects.held().filter(clip__in=clips).update(state=Assignment.State.LAPSED)
+
+
+def _remove_transcripts(rows: QuerySet[Clip] | QuerySet[ReleaseClip]) -> None:
+    for row in rows:
+        for columns in (row.context, row.metadata):
+            columns.pop(TRANSCRIPT, None)
+        row.save(update_fields=["context", "metadata"])
+
+
+def _delete_audio(audio: Audio, scope: Scope) -> None:
+    for each in scope.audio:
+        delete_later([each.original_name, each.playback_name])
+        delete_later([each.levelled_prefix], Leftover.Kind.PREFIX)
+    Audio.objects.filter(fingerprint=audio.fingerprint, taken_down_at=None).update(
+        taken_down_at=timezone.now(), waveform=[], warnings=[], loudness=None, peak=0
+    )

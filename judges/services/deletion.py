@@ -1,0 +1,89 @@
+"""The judges' side of a deletion. `annotation.services.deletion.sides.Side` describes it."""
+
+import shutil
+from contextlib import suppress
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from annotation.errors import Conflict
+from annotation.models import Job, Leftover, Release
+from annotation.services.deletion.leftovers import delete_later
+from annotation.services.deletion.name_places import REASONS
+from annotation.services.deletion.plans import Plan
+from annotation.services.deletion.sides import Scope
+from annotation.services.deletion.texts import Place
+from annotation.services.deletion.under_way import stop_jobs
+from judges.models import (
+    Benchmark,
+    BenchmarkItem,
+    Evaluation,
+    Judge,
+    LeaderboardFigures,
+    Prediction,
+    Promotion,
+)
+from judges.selectors.judges import active_judges
+from judges.services.scoring import feature_cache
+
+
+def describe(scope: Scope, plan: Plan) -> None:
+    active = active_judges()
+    for judge in _trained_on(scope):
+        fate = "keeps its report's totals, with a warning"
+        if judge.package:
+            fate += ". Its weights hold training features and labels, so they are deleted"
+        plan.judges.append(f"{judge} {fate}" + (". It stops being active" * (judge in active)))
+    evaluated = Judge.objects.filter(evaluations__release__in=scope.releases).distinct()
+    plan.judges += [
+        f"{judge} loses the single clips' points of its report on the withdrawn release"
+        for judge in evaluated.exclude(release__in=scope.releases)
+    ]
+    benchmarks = Benchmark.objects.filter(items__prompt_audio__in=scope.audio).distinct()
+    plan.goes += [f"The benchmark {benchmark} loses this query" for benchmark in benchmarks]
+
+
+def describe_withdrawal(release: Release, plan: Plan) -> None:
+    plan.judges += [
+        f"{judge} still works, but shows a warning and cannot be promoted"
+        for judge in release.judges.all()
+    ]
+
+
+def delete(scope: Scope) -> None:
+    judges = _trained_on(scope)
+    ids = list(judges.values_list("pk", flat=True))
+    stop_jobs(Q(kind="score", arguments__judge_id__in=ids))
+    delete_later(judges.exclude(package="").values_list("package", flat=True))
+    judges.update(package="")
+    Promotion.objects.filter(judge__in=ids, rolled_back_at=None).update(
+        rolled_back_at=timezone.now()
+    )
+    for evaluation in Evaluation.objects.filter(release__in=scope.releases):
+        evaluation.points = {key: [] for key in evaluation.points}
+        evaluation.report["worst"] = []
+        evaluation.save(update_fields=["points", "report"])
+    LeaderboardFigures.objects.filter(batch_id__in=scope.batch_ids).delete()
+    heard = Q(clip__audio__in=scope.audio) | Q(clip__prompt_audio__in=scope.audio)
+    Prediction.objects.filter(heard).delete()
+    BenchmarkItem.objects.filter(prompt_audio__in=scope.audio).update(prompt_audio=None)
+    if scope.releases or scope.audio:
+        delete_later([""], Leftover.Kind.CACHES)
+
+
+def clear_caches() -> None:
+    """A checkpoint does not say which clips it holds, so all of them go."""
+    checkpoints = feature_cache() / "checkpoints"
+    running = Job.objects.filter(kind__in=["train", "cycle"], state=Job.State.RUNNING)
+    if any(checkpoints.glob("*")) and running.filter(cancel_requested=False).exists():
+        raise Conflict("a training run is using the checkpoints; try again when it has ended")
+    with suppress(FileNotFoundError):
+        shutil.rmtree(checkpoints)
+
+
+def typed_texts() -> list[Place]:
+    return [Place(REASONS, Promotion.objects.all(), "reason")]
+
+
+def _trained_on(scope: Scope) -> QuerySet[Judge]:
+    return Judge.objects.filter(release__in=scope.releases)
