@@ -162,3 +162,6 @@ def s3(folder):
         yield server
     finally:
         server.stop()
+        for part in ("master", "volume", "filer", "s3"):
+            left = f"/tmp/seaweedfs-{part}-grpc-{ports[f'{part}.port.grpc']}.sock"
+            Path(left).unlink(missing_ok=True)

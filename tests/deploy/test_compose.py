@@ -1,0 +1,57 @@
+"""What can be checked of deploy/ without a container engine."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+
+from tests.processes import ROOT, Installation
+from tests.servers import find_program, free_ports
+
+EXAMPLE = ROOT / "deploy" / ".env.example"
+NAMES = [line.removesuffix("=") for line in EXAMPLE.read_text().splitlines() if line.endswith("=")]
+FILLED = {name: f"{name.lower()}{'0123456789abcdef' * 3}" for name in NAMES}
+FILLED["EVALBENCH_DOMAIN"] = "ratings.example.org"
+
+
+def compose_config(variables):
+    command = [find_program("docker-compose"), "--file", ROOT / "deploy" / "compose.yaml"]
+    command += ["--env-file", EXAMPLE, "config", "--format", "json"]
+    environment = {"PATH": os.environ["PATH"], **variables}
+    return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+
+@pytest.fixture(scope="module")
+def services():
+    result = compose_config(FILLED)
+    assert (result.returncode, result.stderr) == (0, "")
+    return json.loads(result.stdout)["services"]
+
+
+@pytest.mark.parametrize("name", FILLED)
+def test_nothing_starts_with_a_password_left_empty(name):
+    result = compose_config({key: value for key, value in FILLED.items() if key != name})
+    assert result.returncode != 0
+    assert name in result.stderr
+
+
+def test_only_the_proxy_is_published_and_it_cannot_reach_the_data(services):
+    ports = {
+        (name, port["published"]) for name in services for port in services[name].get("ports", [])
+    }
+    assert ports == {("caddy", "80"), ("caddy", "443")}
+    for store in ("postgres", "redis", "s3"):
+        assert not services[store]["networks"].keys() & services["caddy"]["networks"].keys()
+
+
+def test_the_settings_of_the_web_service_pass_djangos_deployment_check(services, tmp_path):
+    # Compose's host names mean nothing, or something else, outside it.
+    [unused] = free_ports(1)
+    environment = {
+        name: re.sub(r"(?<=[@/])(postgres|redis|s3)(:\d+)?(?=/|$)", f"127.0.0.1:{unused}", value)
+        for name, value in services["web"]["environment"].items()
+    }
+    printed = Installation(tmp_path, **environment).run("check", "--deploy")
+    assert printed.stdout == "System check identified no issues (0 silenced).\n"

@@ -1,0 +1,90 @@
+"""Several machines of one installation: each a process with a data folder of its own."""
+
+import itertools
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import requests
+
+from tests.processes import ROOT, Installation
+
+PATIENCE_SECONDS = 180
+
+
+def eventually(probe):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (found := probe()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.1)
+    return found
+
+
+class Machine(Installation):
+    def __init__(self, folder, **settings):
+        folder.mkdir()
+        super().__init__(folder, **settings)
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text()
+
+    @contextmanager
+    def running(self, *arguments):
+        command = [sys.executable, ROOT / "manage.py", *arguments]
+        with (self.folder / "log").open("a") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, **self.options)
+        try:
+            yield self
+        finally:
+            self.process.send_signal(signal.SIGTERM)
+            try:
+                self.process.wait(30)
+            finally:
+                self.process.kill()
+
+    def wait_for(self, text):
+        """What the log holds after `text`."""
+        eventually(lambda: text in self.log or self.process.poll() is not None)
+        assert text in self.log, self.log
+        return self.log.partition(text)[2]
+
+
+class Visitor:
+    """Sends each request to the next node, as a load balancer without affinity does."""
+
+    def __init__(self, addresses, token=None):
+        self.addresses = itertools.cycle(addresses)
+        self.session = requests.Session()
+        self.session.trust_env = False
+        if token:
+            self.session.headers["Authorization"] = f"Token {token}"
+
+    def call(self, method, path, status=None, **options):
+        url = next(self.addresses) + (path if path.startswith("/") else f"/api/v1/{path}")
+        reply = self.session.request(method, url, allow_redirects=False, timeout=120, **options)
+        assert reply.status_code == status if status else reply.ok, (path, reply, reply.text)
+        return reply
+
+    def get(self, path, status=200, **options):
+        return self.call("GET", path, status, **options)
+
+    def post(self, path, status=None, /, **body):
+        return self.call("POST", path, status, json=body)
+
+    def log_in(self, name, password):
+        self.get("/login/")
+        csrf = self.session.cookies["csrftoken"]
+        form = {"username": name, "password": password, "csrfmiddlewaretoken": csrf}
+        self.call("POST", "/login/", 302, data=form)
+        self.session.headers["X-CSRFToken"] = self.session.cookies["csrftoken"]
+
+    def finish(self, started):
+        """Wait for the job that a request started."""
+        path = f"jobs/{started.json()['id']}/"
+        eventually(lambda: self.get(path).json()["state"] not in ("queued", "running"))
+        job = self.get(path).json()
+        assert job["state"] == "succeeded", job
+        return job
