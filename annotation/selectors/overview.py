@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Case, When
 from django.utils import timezone
 
 from annotation.models import Batch, Job
@@ -45,7 +45,8 @@ class BatchStatus:
 
 def first_batches() -> list[Batch]:
     """Those that the overview shows."""
-    closed_last = Batch.objects.order_by(Q(state=Batch.State.CLOSED), "-id")
+    is_closed = Case(When(state=Batch.State.CLOSED, then=1), default=0)
+    closed_last = Batch.objects.order_by(is_closed, "-id")
     return list(closed_last.select_related("rubric")[:MOST_BATCHES])
 
 
