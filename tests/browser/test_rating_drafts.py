@@ -1,8 +1,12 @@
+import errno
+from unittest.mock import Mock
+
 import pytest
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 from playwright.sync_api import expect
 
+from annotation.errors import StorageUnavailable
 from annotation.models import Assignment, Rating
 from annotation.services.batches import set_batch_state
 from tests.browser.rating_page import RatingPage, stored_answers
@@ -48,6 +52,26 @@ def test_the_page_waits_until_the_rating_is_stored_and_stores_it_once(open_page,
 
     rater.page.unroute(RATING)
 
+    rater.wait_for_clip(other_than=first.pk)
+    assert stored_answers() == [{"quality": 4}]
+
+
+@pytest.mark.parametrize(
+    ("error", "notice"),
+    [
+        (StorageUnavailable(), "Your answers are kept here."),
+        (OSError(errno.ENOSPC, "No space"), "Your answers are kept here. The disk is full."),
+    ],
+    ids=["503", "507"],
+)
+def test_the_page_keeps_the_answers_through_an_outage(open_page, monkeypatch, error, notice):
+    rater = RatingPage(open_page(), make_batch()).open()
+    first = rater.assignment
+    with monkeypatch.context() as patch:
+        patch.setattr(Rating, "save", Mock(side_effect=error))
+        rater.press("4", "Enter")
+        expect(rater.notice).to_contain_text(notice)
+        assert (rater.chosen(), stored_answers()) == ({"quality": "4"}, [])
     rater.wait_for_clip(other_than=first.pk)
     assert stored_answers() == [{"quality": 4}]
 
