@@ -48,7 +48,8 @@ def members_of(path):
 
 
 def manifest_of(path):
-    return json.loads(members_of(path)["manifest.json"])
+    with zipfile.ZipFile(path) as archive:
+        return json.loads(archive.read("manifest.json"))
 
 
 def rewrite(source, target, members=(), **changes):

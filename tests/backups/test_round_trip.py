@@ -82,3 +82,10 @@ def test_unfinished_jobs_fail_clearly_and_a_given_key_is_checked(settings, tmp_p
     assert all(job.is_finished for job in Job.objects.all())
     assert len(jobs) == 2
     assert "EVALBENCH_SECRET_KEY is not the study's key" in key
+
+
+def test_a_recording_that_was_taken_down_is_not_missed(command, tmp_path):
+    make_batch(clips=2, seconds=0.2)
+    command("take_down", "--batch", "study", "--clip", "c0", "--confirm")
+    manifest = make_backup(None, tmp_path / "study.zip").manifest
+    assert (manifest.files, manifest.problems) == (2, [])
