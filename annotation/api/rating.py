@@ -29,7 +29,7 @@ from annotation.models import Membership
 from annotation.selectors.lookups import assignments_in_full, get_assignment, get_membership
 from annotation.selectors.stages import correctable_ratings, progress_in_stage
 from annotation.services.leases import claim_assignment, reserve_assignment
-from annotation.services.playback import playback_file
+from annotation.services.playback import playback_file, require_may_listen
 from annotation.services.ratings import correct_rating, submit_rating
 from annotation.services.skips import skip_assignment
 from annotation.web.ranges import audio_response
@@ -123,6 +123,7 @@ class AudioView(APIView):
     def get(self, request: Request, assignment_id: UUID) -> HttpResponseBase:
         """The audio of one of your assignments. `Range` is honoured."""
         assignment = get_assignment(user_of(request), assignment_id)
+        require_may_listen(assignment)
         levelled = assignment.batch.level_loudness
         name = playback_file(assignment.clip, levelled=levelled, prompt=self.prompt)
         return audio_response(request, name)

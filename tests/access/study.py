@@ -1,0 +1,112 @@
+"""One of everything that an address can name, made by running the whole loop."""
+
+from django.contrib.contenttypes.models import ContentType
+from django.core.files.base import ContentFile
+
+from annotation.models import Assignment, Export, Release, User
+from annotation.services.batches import add_annotator
+from annotation.services.exports import start_export
+from annotation.services.invites import create_invite
+from annotation.services.password_resets import reset_link
+from annotation.services.uploads import send_import
+from judges.models import Benchmark, Comparison, Judge, System
+from judges.services.benchmark_uploads import send_order, system_order
+from tests.benchmarking import make_benchmark
+from tests.factories import Rater, make_batch, make_user
+from tests.joining import make_link
+from tests.uploading import run_jobs, sound, zipped
+
+SITE = "http://testserver"
+SPLITS = ["train"] * 6 + ["dev"] * 3 + ["test"] * 3
+
+
+def run_whole_loop(command, folder):
+    """Ben rates all of `study`, which is released, exported and learnt by a prosody judge."""
+    clips = [
+        {"prompt": str(n), "prompt_audio": "q.wav", "split": split, "system": f"s{n % 2}"}
+        for n, split in enumerate(SPLITS)
+    ]
+    batch = make_batch("study", clips, seconds=0.3)
+    Rater("ben", batch).rate_all(lambda given: {"quality": 1 + int(given["context"]["prompt"]) % 5})
+    command("create_release", "v1", "--batch", "study")
+    for _ in range(2):
+        command("train_judge", "j", "--kind", "prosody", "--release", "v1")
+    command("compare_judges", "j@2", "j@1")
+    command("score_clips", "--judge", "j", "--batch", "study")
+    researcher = make_user("rita", "researcher")
+    start_export(researcher, Release.objects.get(), "csv", with_audio=False)
+    order = system_order(researcher, make_benchmark(folder), name="tts", version="1", kind="open")
+    send_order(researcher, order, [ContentFile(zipped({"007.wav": sound()}), "answers.zip")])
+    run_jobs()
+    return batch
+
+
+class Study:
+    def __init__(self, command, folder):
+        batch = run_whole_loop(command, folder)
+        owner = Rater("ann", batch)
+        add_annotator(None, make_batch("gated", 1, headphone_check=True), owner.user)
+        self.people = {
+            "stranger": make_user("sam", batch=make_batch("other", 1)),
+            "owner": owner.user,
+            "researcher": User.objects.get(username="rita"),
+            "admin": make_user("ada", "admin"),
+        }
+        bad_row = ContentFile(b"id,audio\nc99,missing.wav\n", "clips.csv")
+        importing = send_import(self.people["admin"], batch, [bad_row], "clips", {}, {})
+        run_jobs()
+        ben, judge, release = (
+            User.objects.get(username="ben"),
+            Judge.objects.first(),
+            Release.objects.get(),
+        )
+        invite, invite_link = create_invite(None, SITE, batch=batch)
+        crowd_link, assignment = (
+            make_link(batch),
+            Assignment.objects.get(pk=owner.next().json()["id"]),
+        )
+        own_upload = batch.uploads.model.objects.get(batch=None)
+        # What `<pk>` stands for, by the model that the route is about.
+        self.objects = {
+            "batch": batch,
+            "benchmark": Benchmark.objects.get(name="roles"),
+            "clip": assignment.clip,
+            "comparison": Comparison.objects.get(),
+            "crowdlink": crowd_link,
+            "invite": invite,
+            "job": own_upload.job,
+            "judge": judge,
+            "release": release,
+            "rubric": batch.rubric,
+            "system": System.objects.get(),
+            "upload": batch.uploads.get(),
+            "user": ben,
+        }
+        # Every other part of an address, by its name.
+        self.parts = {
+            "app_label": "annotation",
+            "assignment_id": assignment.pk,
+            "batch": batch.name,
+            "batch_id": batch.pk,
+            "benchmark": "roles",
+            "clip_id": assignment.clip_id,
+            "content_type_id": ContentType.objects.get_for_model(ben).pk,
+            "crowd_token": crowd_link.token,
+            "export_id": Export.objects.get().pk,
+            "invite_id": invite.pk,
+            "job": importing.pk,
+            "judge": judge.name,
+            "link_id": crowd_link.pk,
+            "number": 0,
+            "object_id": ben.pk,
+            "person": ben.pseudonym,
+            "release": release.name,
+            "rubric": batch.rubric.key,
+            "secret": invite_link.split("/")[-2],
+            "sha256": assignment.clip.audio.sha256,
+            "token": reset_link(None, ben, SITE).split("/")[-2],
+            "token_id": owner.user.tokens.get().pk,
+            "upload_id": own_upload.pk,
+            "url": "no/such/page/",
+            "user_id": ben.pk,
+        }
