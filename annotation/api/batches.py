@@ -1,5 +1,9 @@
 """Making batches, and changing their settings and state."""
 
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
 from django.db import transaction
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
@@ -7,11 +11,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.access import AdminWrites, StudyView, user_of, validated
-from annotation.api.results import BatchSerializer
 from annotation.api.shapes import StrictSerializer
 from annotation.models import Batch
+from annotation.selectors.batch_counts import COUNTS
 from annotation.selectors.lookups import get_batch, get_rubric
 from annotation.services.batches import create_batch, set_batch_state, update_batch
+from annotation.services.tallies import latest_tallies
 
 SETTINGS = [
     *("ratings_per_clip", "min_listen", "quota", "level_loudness", "only_sampled"),
@@ -19,6 +24,34 @@ SETTINGS = [
     *("gold_rate", "repeat_rate", "gold_failures_to_pause", "reports_to_review"),
 ]
 RUBRIC_HELP = "A rubric's key. Its latest version is taken, and is fixed once there are clips."
+
+
+class BatchSerializer(serializers.ModelSerializer[Batch]):
+    rubric = serializers.CharField(source="rubric.key")
+    rubric_version = serializers.IntegerField(source="rubric.version")
+    progress = serializers.SerializerMethodField()
+    progress_current = serializers.SerializerMethodField(
+        help_text="False while a job counts a large batch again."
+    )
+
+    class Meta:
+        model = Batch
+        fields = [
+            *("name", "state", "rubric", "rubric_version", "ratings_per_clip", "min_listen"),
+            *("progress", "progress_current"),
+        ]
+
+    def get_progress(self, batch: Batch) -> dict[str, int]:
+        return asdict(self._counts[batch.pk].value.progress)
+
+    def get_progress_current(self, batch: Batch) -> bool:
+        return self._counts[batch.pk].is_current
+
+    @cached_property
+    def _counts(self) -> dict[int, Any]:
+        """Of all the batches on the page at once."""
+        shown: Any = self.parent.instance if self.parent else [self.instance]
+        return latest_tallies(COUNTS, list(shown), never_empty=True)
 
 
 class BatchInFull(BatchSerializer):

@@ -57,10 +57,12 @@ class ClipReport(serializers.ModelSerializer[Assignment]):
 
 
 class ClipInFull(ClipSerializer):
+    sha256 = serializers.CharField(source="audio.sha256", allow_null=True)
+    prompt_sha256 = serializers.CharField(source="prompt_audio.sha256", allow_null=True)
     reports = ClipReport(many=True, help_text="Those made since it was last reviewed.")
 
     class Meta(ClipSerializer.Meta):
-        fields = [*ClipSerializer.Meta.fields, "reports"]
+        fields = [*ClipSerializer.Meta.fields, "sha256", "prompt_sha256", "reports"]
 
 
 class ClipChoice(CursorChoice):

@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -5,7 +6,10 @@ from rest_framework import serializers
 
 from annotation.api.shapes import SentFiles
 from annotation.models.names import MAX_NAME_LENGTH
+from annotation.selectors.tallies import Tallied
+from annotation.services.tallies import latest_tally
 from judges.models import Benchmark, BenchmarkItem, System
+from judges.selectors.benchmark_answers import ANSWERS, Answers, active_judge_id
 from judges.selectors.benchmarks import coverage_of
 
 
@@ -48,14 +52,29 @@ class CoverageSerializer(serializers.Serializer[Any]):
 
 class SystemSerializer(serializers.ModelSerializer[System]):
     coverage = serializers.SerializerMethodField()
+    coverage_current = serializers.SerializerMethodField(
+        help_text="False while a job checks a large benchmark again."
+    )
 
     class Meta:
         model = System
-        fields = ["label", "name", "version", "kind", "created_at", "coverage"]
+        fields = ["label", "name", "version", "kind", "created_at", "coverage", "coverage_current"]
 
     @extend_schema_field(CoverageSerializer)
     def get_coverage(self, system: System) -> Any:
-        return CoverageSerializer(coverage_of(system.batch.benchmark, system.label)).data
+        known = (self._answers.value or {}).get(system.label)
+        coverage = known.coverage if known else coverage_of(system.batch.benchmark, system.label)
+        return CoverageSerializer(coverage).data
+
+    def get_coverage_current(self, system: System) -> bool:
+        return self._answers.is_current
+
+    @cached_property
+    def _answers(self) -> Tallied[dict[str, Answers]]:
+        """Of all the benchmark's systems at once."""
+        shown: Any = self.parent.instance if self.parent else [self.instance]
+        batch = shown[0].batch
+        return latest_tally(ANSWERS, batch, judge_id=active_judge_id(batch.benchmark))
 
 
 class WithFiles(SentFiles):

@@ -16,6 +16,7 @@ from annotation.progress import Progress
 from annotation.services import upload_files
 from annotation.services.access import Actor
 from judges.ml.interface import Recipe
+from judges.models import Judge
 from judges.models.judge import OUTSIDE
 from judges.services.benchmark_uploads import kept_lines, run_own_upload
 from judges.services.outside import import_predictions
@@ -42,6 +43,9 @@ def send_predictions(
 
 def run_predictions(actor: Actor, progress: Progress, *, upload_id: int) -> Outcome:
     def carry_out(upload: Upload, bundle: Bundle) -> Outcome:
+        if judge := Judge.objects.filter(pk=progress.published("judge") or 0).first():
+            lost = "Its worker stopped at the very end, and the list of unused lines was lost."
+            return Outcome(f"Added the judge {judge}.", ("judges.judge", judge.pk), [], [lost])
         name, release = upload.options["name"], Release.objects.get(pk=upload.options["release_id"])
         with TemporaryDirectory(dir=settings.EVALBENCH_DATA_DIR, prefix=".partial-") as scratch:
             paths = _unpack(bundle, Path(scratch))

@@ -1,0 +1,143 @@
+"""What takes generated requests past the 404s: a study, its names, and values known to hurt."""
+
+import random
+
+from annotation.models import Audio, Export
+from annotation.services.users import issue_token
+from tests.api_loop import predictions, run_loop
+from tests.factories import QUALITY, make_user
+from tests.scripting import Script
+from tests.uploading import sound, zipped
+
+# Schemathesis sends these seldom or never, and databases choke on them.
+HOSTILE = ["a\0b", "a\ud800", 2**31, 10**30, -1, 1e308, "nan", "x" * 300, "²", "", None]
+SCENARIOS = "id,prompt\n007,A scene\n"
+
+
+class FuzzedStudy:
+    """One of everything that a route can name. The caller is an admin, who also rates."""
+
+    def __init__(self):
+        token = issue_token(None, make_user("ada", "admin"))
+        admin, self.headers = Script(token), {"Authorization": f"Token {token}"}
+        run_loop(admin)
+        admin.send("judges/other/predictions/", {"p.jsonl": predictions(1)}, release="v1")
+        admin.work("judges/j/comparisons/", against="other")
+        admin.post("judges/j/promotion/", 200, reason="A pilot")
+        admin.work("judges/", name="next", release="v1", kind="prosody")
+        admin.send("benchmarks/", {"s.csv": SCENARIOS}, name="roles", rubric="quality")
+        answers = {"a.zip": zipped({"007.wav": sound()})}
+        admin.send("benchmarks/roles/systems/", answers, name="tts", kind="open")
+        admin.patch("batches/study/", ratings_per_clip=3)
+        admin.post("batches/study/annotators/", person="ada")
+        self.rated = admin.post("batches/study/next/", 200)["id"]
+        admin.post(f"assignments/{self.rated}/rating/", answers={"quality": 3})
+        link = admin.post("crowd-links/", batch="study", max_participants=2, quota=2)
+        self.names = {
+            "assignment_id": admin.post("batches/study/next/", 200)["id"],
+            "batch": "study",
+            "benchmark": "roles",
+            "export_id": Export.objects.get().pk,
+            "id": admin.post("releases/", 202, name="v2", batches=["study"])["id"],
+            "invite_id": admin.post("invites/", batch="study")["id"],
+            "job": admin.send("batches/study/imports/", {"c.csv": "audio\nlost.wav"})["id"],
+            "judge": "j",
+            "link_id": link["id"],
+            "number": admin.get("batches/study/clips/")["results"][0]["number"],
+            "person": "ben",
+            "release": "v1",
+            "rubric": "quality",
+            "sha256": Audio.objects.earliest("pk").sha256,
+            "token_id": admin.get("tokens/")["results"][0]["id"],
+        }
+        self.values = {
+            **{name: self.names[name] for name in ("batch", "person", "release", "rubric")},
+            "against": "other",
+            "answers": {"quality": 4},
+            "batches": ["study"],
+            "clips_per_system": 5,
+            "files": [b"id,audio\n"],
+            "max_participants": 3,
+            "name": "new",
+            "precision": 0.5,
+            "quota": 3,
+            "reason": "A test",
+            "source": QUALITY,
+            "username": "new",
+        }
+        self.confirmations = {
+            path: admin.get(path.format(**self.names))["confirm"]
+            for path in admin.client.get("/api/v1/schema/?format=json").data["paths"]
+            if path.endswith(("/erasure/", "/withdrawal/", "/takedown/"))
+        }
+
+    def sound_case(self, operation):
+        """A request that should succeed."""
+        path = {each.name: self.names[each.name] for each in operation.path_parameters}
+        if operation.method.upper() == "PUT":
+            path["assignment_id"] = self.rated
+        if operation.label == "POST /api/v1/judges/{judge}/promotion/":
+            path["judge"] = "next"
+        query = {each.name: self.values[each.name] for each in operation.query if each.is_required}
+        if not operation.body:
+            return operation.Case(path_parameters=path, query=query)
+        values = {**self.values, "confirm": self.confirmations.get(operation.path)}
+        shape = _resolved(operation, _body_of(operation)["schema"])
+        needed = {*shape.get("required", ()), "reason", "quota", "max_participants"}
+        body = {
+            name: values.get(name) or _resolved(operation, field)["enum"][0]
+            for name, field in shape["properties"].items()
+            if name in needed
+        }
+        if operation.path == "/api/v1/benchmarks/":
+            body["rubric"] = "quality"
+        media_type = operation.body[0].media_type
+        return operation.Case(path_parameters=path, query=query, body=body, media_type=media_type)
+
+    def with_real_names(self, case, random):
+        """Three times in four."""
+        for sent, real in ((case.path_parameters, self.names), (case.body, self.values)):
+            if isinstance(sent, dict) and random.random() < 0.75:
+                sent.update({name: real[name] for name in sent if name in real.keys() & NAMING})
+        return case
+
+
+NAMING = {
+    *("against", "assignment_id", "batch", "batches", "benchmark", "export_id", "id", "invite_id"),
+    *("job", "judge", "link_id", "number", "person", "release", "rubric", "sha256", "token_id"),
+}
+
+
+def hostile_variants(study, operation, seed, count):
+    """The sound request, with `count` hostile values in each of its parts in turn."""
+    places = [("path_parameters", each.name, {}) for each in operation.path_parameters]
+    places += [("query", each.name, {}) for each in operation.query]
+    if operation.body:
+        fields = _resolved(operation, _body_of(operation)["schema"])["properties"]
+        places += [("body", name, field) for name, field in fields.items() if name != "files"]
+    for part, name, field in places:
+        is_json = part == "body" and operation.body[0].media_type == "application/json"
+        # Only JSON can hold half of a surrogate pair.
+        values = HOSTILE if is_json else [str(v) for v in HOSTILE if v not in ("a\ud800", "")]
+        chosen = random.Random(f"{seed} {operation.label} {name}").sample(values, len(values))
+        for value in chosen[:count]:
+            for wrapped in _wrapped(value, field.get("type") if is_json else None):
+                case = study.sound_case(operation)
+                getattr(case, part)[name] = wrapped
+                yield case
+
+
+def _wrapped(value, kind):
+    if kind == "object":
+        keys = ("quality", "comment", "completed", str(value))
+        return [{"quality": 4, key: value} for key in keys] + [{str(value): value}]
+    return [[value]] if kind == "array" else [value]
+
+
+def _body_of(operation):
+    return next(iter(operation.definition.raw["requestBody"]["content"].values()))
+
+
+def _resolved(operation, shape):
+    reference = shape.get("allOf", [shape])[0].get("$ref", "").rpartition("/")[2]
+    return operation.schema.raw_schema["components"]["schemas"].get(reference, shape)
