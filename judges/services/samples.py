@@ -8,7 +8,7 @@ import pandas as pd
 from django.db import transaction
 
 from annotation.errors import Conflict, NotAllowed, Refusal
-from annotation.models import Batch, Role
+from annotation.models import Batch, Clip, Role
 from annotation.selectors.capacity import count_active_members
 from annotation.selectors.marks import rating_marks
 from annotation.selectors.tallies import Measure, Tallied
@@ -118,15 +118,19 @@ def send_sample(actor: Actor, batch: Batch, judge: Judge, clips_per_system: int)
     entries = entries_of(batch, judge)
     with transaction.atomic():
         Batch.objects.filter(pk=batch.pk, sample_seed="").update(sample_seed=secrets.token_hex(16))
-        Batch.objects.filter(pk=batch.pk).update(only_sampled=True)
+        is_first = Batch.objects.filter(pk=batch.pk, only_sampled=False).update(only_sampled=True)
         batch.refresh_from_db()
         drawn = draw(entries.clips, batch.sample_seed, clips_per_system)
         if drawn.empty:
             raise Conflict(f"{judge} was trained on all the clips that could be drawn.")
         new = drawn[~entries.clips.loc[drawn, "drawn"]].tolist()
         for start in range(0, len(new), CHUNK):
-            batch.clips.filter(pk__in=new[start : start + CHUNK]).update(sampled=True)
-        refresh_demand(batch.clips.all())
+            joining = Clip.objects.filter(pk__in=new[start : start + CHUNK])
+            joining.update(sampled=True)
+            if not is_first:
+                refresh_demand(joining)
+        if is_first:
+            refresh_demand(batch.clips.all())
         set_batch_state(actor, batch, Batch.State.OPEN, role=Role.RESEARCHER)
         details = {"judge": str(judge), "clips_per_system": clips_per_system, "clips": len(new)}
         record_event(actor, "sample.sent", batch, None, **details)
