@@ -1,6 +1,7 @@
 """Several machines of one installation: each a process with a data folder of its own."""
 
 import itertools
+import os
 import signal
 import subprocess
 import sys
@@ -35,15 +36,15 @@ class Machine(Installation):
     def running(self, *arguments):
         command = [sys.executable, ROOT / "manage.py", *arguments]
         with (self.folder / "log").open("a") as log:
-            self.process = subprocess.Popen(command, stdout=log, stderr=log, **self.options)
+            self.process = subprocess.Popen(
+                command, stdout=log, stderr=log, process_group=0, **self.options
+            )
         try:
             yield self
         finally:
-            self.process.send_signal(signal.SIGTERM)
-            try:
-                self.process.wait(30)
-            finally:
-                self.process.kill()
+            if self.process.poll() is None:
+                os.killpg(self.process.pid, signal.SIGKILL)
+                self.process.wait()
 
     def wait_for(self, text):
         """What the log holds after `text`."""

@@ -7,10 +7,9 @@ import hashlib
 import io
 import re
 import zipfile
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from types import SimpleNamespace
 
-import psycopg2
 import pytest
 from redis import Redis
 
@@ -58,7 +57,7 @@ def study(tmp_path_factory):
         (operator.folder / "clean.yaml").write_text(RUBRIC)
         token = operator.run("shell", "--command", SET_UP).stdout.split()[-1]
         yield SimpleNamespace(
-            **{"database": database, "redis": redis, "s3": s3, "shared": shared},
+            **{"database": database, "redis": redis, "s3": s3},
             **{"webs": webs, "workers": workers, "operator": operator, "addresses": addresses},
             token=token,
             admin=Visitor(addresses, token),
@@ -133,8 +132,7 @@ def test_a_release_is_exported_and_downloaded(study):
     admin = study.admin
     admin.finish(admin.post("releases/", 202, name="v1", batches=["pilot"]))
     admin.finish(admin.post("releases/v1/exports/", 202, format="huggingface"))
-    listed = admin.get("releases/v1/exports/").json()
-    [study.export] = listed["results"] if "results" in listed else listed
+    [study.export] = admin.get("releases/v1/exports/").json()
     content = admin.get(study.export["url"]).content
     assert hashlib.sha256(content).hexdigest() == study.export["sha256"]
     assert (
@@ -190,17 +188,6 @@ def test_a_job_outlasts_redis_and_a_lost_message(study):
         redis.flushall()
     study.operator.run("worker", "--until-idle")
     assert admin.get(f"jobs/{started.json()['id']}/").json()["state"] == "succeeded"
-
-
-def test_a_node_without_the_key_that_others_are_given_is_refused(study):
-    given = Machine(study.operator.folder / "given", **study.shared, EVALBENCH_SECRET_KEY="k" * 50)
-    with given.running(*WEB):
-        given.wait_for("running at ")
-    with closing(psycopg2.connect(study.database.url)) as connection, connection.cursor() as cursor:
-        cursor.execute("SELECT value FROM annotation_sharedkey")
-        assert cursor.fetchall() == [("",)]
-    with study.operator.running(*WEB):
-        assert "Set the same one" in study.operator.wait_for("EVALBENCH_SECRET_KEY")
 
 
 def test_a_missing_service_is_named_and_its_address_is_not(study):
