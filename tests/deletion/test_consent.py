@@ -5,7 +5,7 @@ from annotation.admin.kit import url_of
 from annotation.errors import Conflict, NotFound
 from annotation.models import AgreementFigures, Assignment, Clip, Export, Job, Rating, Release
 from annotation.progress import Progress
-from annotation.selectors.lookups import get_assignment
+from annotation.selectors.lookups import assignments_in_full
 from annotation.services.agreement import batch_agreement
 from annotation.services.batches import add_annotator
 from annotation.services.deletion.consent import withdraw_consent
@@ -42,7 +42,7 @@ def test_their_work_is_really_gone_with_the_releases_that_held_it():
     correction = {"answers": {"quality": 2, "comment": COMMENT}}
     ann.client.put(f"/api/v1/assignments/{given['id']}/rating/", correction, format="json")
     ann.post(f"assignments/{ann.next().json()['id']}/report", {"problem": "other", "note": COMMENT})
-    in_flight = get_assignment(ann.user, ann.next().json()["id"])
+    in_flight = assignments_in_full().get(pk=ann.next().json()["id"])
     held = freeze_release(None, "held", [batch], fresh_splits=True, seed=5)
     splits = splits_of(held)
     for release in (before, held):
@@ -82,7 +82,7 @@ def test_their_work_is_really_gone_with_the_releases_that_held_it():
 def test_a_rating_sent_at_the_same_moment_does_not_survive():
     batch = make_batch(clips=1, ratings_per_clip=4)
     raters = [Rater(f"r{number}", batch) for number in range(3)]
-    held = [get_assignment(each.user, each.next().json()["id"]) for each in raters]
+    held = [assignments_in_full().get(pk=each.next().json()["id"]) for each in raters]
     work = [lambda each=each: submit_rating(each, {"quality": 3}, 1) for each in held]
     work += [
         lambda each=each: withdraw_consent(None, each.user, confirm=each.user.name)
