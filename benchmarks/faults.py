@@ -74,7 +74,7 @@ def fill_the_disk(folder: Path, asked: argparse.Namespace) -> str:
             ("train_judge", "other", "--release", "v1", "--kind", "prosody"),
             ("create_release", "v2", "--batch", "b"),
         ]
-        said = full_disk.fill_the_data_folder(site, commands)
+        said = full_disk.fill_the_data_folder(site, commands, with_features=True)
     lines = [f"\n  {command[0]}: {line}" for command, line in zip(commands, said, strict=True)]
     return "requests got 507, jobs failed naming the disk, and all worked again" + "".join(lines)
 

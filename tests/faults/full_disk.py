@@ -53,10 +53,14 @@ def require_refused(response):
     assert "disk is full" in response.text
 
 
-def fill_the_data_folder(site, commands):
-    """Everything is refused clearly, and works afterwards. Returns the commands' last lines."""
+def fill_the_data_folder(site, commands, *, with_features):
+    """Everything is refused clearly, and works afterwards. Returns the commands' last lines.
+
+    Without features, training meets the full disk before it computes any, and is not repeated.
+    """
+    training = halts.IN_TRAINING if with_features else halts.AS_TRAINING_BEGINS
     study = site.call("whole_study")
-    points = (halts.IN_AN_IMPORT, halts.IN_AN_EXPORT, halts.IN_TRAINING)
+    points = (halts.IN_AN_IMPORT, halts.IN_AN_EXPORT, training)
     workers = [halts.halted_worker(site, point, lease=600) for point in points]
     site.serve()
     site.wait_until_serving()
@@ -94,11 +98,12 @@ def fill_the_data_folder(site, commands):
     assert rater.post(rating, json=ANSWERS).status_code == 201
     admin.post("/api/v1/batches/new/imports/", files=FILES).raise_for_status()
     admin.post("/api/v1/releases/v1/exports/", json={"format": "evalbench"}).raise_for_status()
-    judge = {"name": "first", "release": "v1", "kind": "prosody"}
-    admin.post("/api/v1/judges/", json=judge).raise_for_status()
+    if with_features:
+        judge = {"name": "first", "release": "v1", "kind": "prosody"}
+        admin.post("/api/v1/judges/", json=judge).raise_for_status()
     wait_for(lambda: not {"queued", "running"} & {state for _, state, _ in jobs_of(site)})
-    assert [job[1:] for job in jobs_of(site)[3:]] == [("succeeded", "")] * 3
-    assert counts_of(site, rated, "annotation_export", "judges_judge") == [1, 1, 1]
+    assert {job[1:] for job in jobs_of(site)[3:]} == {("succeeded", "")}
+    assert counts_of(site, rated, "annotation_export", "judges_judge") == [1, 1, with_features]
     assert "Traceback" not in site.log.read_text()
     site.check_integrity()
     return said

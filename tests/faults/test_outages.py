@@ -2,7 +2,7 @@ import errno
 
 import pytest
 from django.core.management import CommandError
-from django.db import OperationalError, connection
+from django.db import OperationalError, connection, transaction
 from django.test import Client
 
 from annotation.jobs.runner import MAX_ATTEMPTS, enqueue_job, recover_lost_jobs, run_job
@@ -84,3 +84,19 @@ def test_a_job_that_loses_the_database_is_tried_again_and_then_says_so(settings)
         run_job(job.pk)
         recover_lost_jobs()
     assert "The database is not available" in Job.objects.get(state="failed").error
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="a setting of PostgreSQL")
+@pytest.mark.parametrize(("default", "used"), [("off", "on"), ("remote_apply", "remote_apply")])
+def test_a_commit_is_durable_even_in_a_session_that_a_pooler_has_reset(default, used):
+    name = connection.settings_dict["NAME"]
+    sql(f'ALTER DATABASE "{name}" SET synchronous_commit = {default}')
+    connection.close()
+    try:
+        sql("RESET ALL")
+        assert sql("SHOW synchronous_commit") == (default,)
+        with transaction.atomic():
+            assert sql("SHOW synchronous_commit") == (used,)
+    finally:
+        sql(f'ALTER DATABASE "{name}" RESET synchronous_commit')
+        connection.close()

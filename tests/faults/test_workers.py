@@ -22,6 +22,7 @@ from tests.judges.study import noisy_study
 
 # Long enough that a busy machine does not cost the successor its own jobs.
 SUCCESSORS_LEASE = 8
+on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="too slow to run twice")
 
 
 @pytest.fixture
@@ -43,6 +44,7 @@ def scores_of(judge):
     return dict(judge.predictions.values_list("clip_id", "scores"))
 
 
+@on_sqlite
 def test_the_jobs_of_killed_workers_end_as_unbroken_ones_do(site, release, monkeypatch):
     batch, importing = start_import("new", 20)
     assert kill_at(site, halts.IN_AN_IMPORT) >= 3
@@ -99,6 +101,7 @@ def test_the_jobs_of_killed_workers_end_as_unbroken_ones_do(site, release, monke
     assert Export.objects.get(format="huggingface").sha256 == resumed.sha256
 
 
+@on_sqlite
 def test_frozen_workers_that_wake_up_change_nothing(site, release):
     batch, _ = start_import("new", 12)
     frozen = [halted_worker(site, halts.IN_AN_IMPORT)]
