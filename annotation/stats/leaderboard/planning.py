@@ -77,7 +77,7 @@ def plan_sample(
         clips_per_system=clips,
         people_only_clips_per_system=int(alone[0] if len(alone) else options[-1]),
         half_width=reached,
-        reachable=bool(len(enough)) and size >= SMALLEST_SAMPLE * clips_per_unit,
+        reachable=bool(len(enough) and size >= SMALLEST_SAMPLE * clips_per_unit),
         basis=basis,
     )
 
