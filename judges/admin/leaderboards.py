@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from annotation.admin.kit import Page, PanelAdmin, show
 from annotation.admin.site import site
 from annotation.models import Role
+from annotation.selectors.batches import with_simulated
 from judges.admin.leaderboard_board import board, table
 from judges.admin.leaderboard_cell import clips_behind
 from judges.admin.leaderboard_sample import sample
@@ -25,7 +26,7 @@ class LeaderboardAdmin(PanelAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         """Lists batches: the stored figures are only a cache, and may not exist yet."""
-        batches = batches_with_systems().select_related("benchmark")
+        batches = with_simulated(batches_with_systems()).select_related("benchmark")
         page = Paginator(batches, self.list_per_page).get_page(request.GET.get("page"))
         return show(
             request,

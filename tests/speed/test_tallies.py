@@ -1,0 +1,145 @@
+"""A large batch's figures come from a job, say their age, and equal those of a small one."""
+
+import re
+from datetime import timedelta
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from annotation.admin.kit import url_of
+from annotation.admin.paging import IdPaginator
+from annotation.jobs.runner import run_job
+from annotation.models import Clip, Job, Rating, Tally, User
+from annotation.selectors.batch_counts import COUNTS, batch_counts
+from annotation.selectors.marks import rating_marks, stamps_of
+from annotation.services.batches import update_batch
+from annotation.services.review import review_clip
+from annotation.services.standing import exclude_rater
+from annotation.services.tallies import latest_tallies
+from annotation.services.users import update_user
+from judges.selectors import leaderboard_stretches
+from judges.selectors.leaderboards import clips_of_systems
+from tests.every_page import add_one_of_everything
+from tests.factories import GOOD_ARCHETYPE, Rater, make_batch, make_user
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def admin():
+    client = Client()
+    client.force_login(make_user("the-admin", "admin"))
+    return client
+
+
+@pytest.fixture
+def make_large(monkeypatch):
+    return lambda: monkeypatch.setattr("annotation.services.tallies.rows_of", lambda batch: 10**6)
+
+
+def finish_jobs():
+    for job in Job.objects.filter(state="queued"):
+        run_job(job.pk)
+    assert not Job.objects.exclude(state="succeeded").values_list("log")
+    Job.objects.update(finished_at=timezone.now() - timedelta(hours=1))
+
+
+def words(response):
+    assert response.status_code == 200
+    return re.sub("<[^>]+>", " ", response.text).split()
+
+
+def test_every_page_of_a_large_batch_comes_to_say_what_it_would_of_a_small_one(admin, make_large):
+    batch = make_batch(rubric="archetype")
+    Rater("ann", batch).rate(GOOD_ARCHETYPE)
+    judge = add_one_of_everything("pilot", batch)
+    pilot = judge.release.batches.get()
+    board = f"/admin/judges/leaderboardfigures/{pilot.pk}"
+    pages = [
+        *(url_of(batch, name) for name in ("change", "work")),
+        *(f"{board}/clips/?system=system-0&other=system-1", f"{board}/sample/?half_width=99"),
+        *(url_of(each) for each in (judge, pilot.benchmark)),
+        "/admin/judges/judge/",
+    ]
+    small = [words(admin.get(page)) for page in pages]
+    Tally.objects.all().delete()
+    make_large()
+    for page in pages:
+        assert "take a moment" in admin.get(page).text, page
+    finish_jobs()
+    assert [words(admin.get(page)) for page in pages] == small
+
+
+def test_stale_counts_say_their_age_but_the_file_for_paying_is_exact(admin, make_large):
+    rater = Rater("ann", make_batch())
+    make_large()
+    (listed,) = admin.get("/api/v1/batches/").json()["results"]
+    assert (listed["progress"]["ratings_wanted"], listed["progress_current"]) == (9, True)
+    admin.get(url_of(rater.batch, "work"))
+    finish_jobs()
+    rater.rate()
+    for page in ("/admin/", url_of(rater.batch), url_of(rater.batch, "work")):
+        assert "the batch has changed since" in admin.get(page).text
+    (listed,) = admin.get("/api/v1/batches/").json()["results"]
+    assert (listed["progress"]["ratings"], listed["progress_current"]) == (0, False)
+    assert admin.get(url_of(rater.batch, "work_csv")).text.splitlines()[1].split(",")[3] == "1"
+    assert Job.objects.filter(state="queued").count() == 2
+    finish_jobs()
+    page = admin.get("/admin/").text
+    assert ("1 of 9" in page, "changed since" in page) == (True, False)
+
+
+def test_stored_counts_follow_every_kind_of_change():
+    batch = make_batch(clips=[{"prompt": str(n), "language": "en"} for n in range(5)])
+    ann, bob = Rater("ann", batch), Rater("bob", batch)
+    changes = [
+        ann.rate,
+        lambda: bob.post(f"assignments/{bob.next().json()['id']}/skip"),
+        lambda: bob.post(f"assignments/{bob.next().json()['id']}/report", {"problem": "broken"}),
+        lambda: update_user(None, bob.user, role="annotator", languages=["zh"], is_active=True),
+        lambda: review_clip(None, batch.clips.filter(assignments=None).first(), "drop"),
+        lambda: update_batch(None, batch, ratings_per_clip=5),
+        lambda: exclude_rater(None, batch, ann.user, "Always 3"),
+    ]
+    earlier = latest_tallies(COUNTS, [batch])[batch.pk].value
+    for change in changes:
+        change()
+        stored = latest_tallies(COUNTS, [batch])[batch.pk].value
+        assert earlier != stored == batch_counts(batch)
+        earlier = stored
+
+
+def test_a_rating_that_is_committed_after_a_later_one_changes_the_stamp(monkeypatch):
+    monkeypatch.setattr("annotation.selectors.marks.WINDOW", 2)
+    batch, rater = make_batch(clips=4), User.objects.create(username="simulated")
+    stamps = set()
+    for pk, clip in zip((1, 2, 4, 3), batch.clips.all(), strict=True):
+        Rating.objects.create(pk=pk, batch=batch, clip=clip, rater=rater, answers={})
+        stamps.add(stamps_of([batch], rating_marks())[batch.pk])
+    assert len(stamps) == 4
+
+
+def test_pages_of_a_line_up_run_on_across_its_stretches(admin, monkeypatch):
+    pilot = add_one_of_everything("pilot", make_batch(rubric="archetype")).release.batches.get()
+    pilot.benchmark.delete()
+    monkeypatch.setattr("judges.admin.leaderboard_cell.LINES_PER_PAGE", 2)
+    monkeypatch.setattr("judges.admin.leaderboard_cell.STRETCH_LINES", 4)
+    monkeypatch.setattr(leaderboard_stretches, "STRETCH_LINES", 4)
+    url = f"/admin/judges/leaderboardfigures/{pilot.pk}/clips/?system=system-0&page="
+    shown = [
+        int(line["item"][0].removeprefix("pilot-"))
+        for page in ("1", "2", "3", "5", "99", "x")
+        for line in admin.get(url + page).context["lines"]
+    ]
+    assert shown == [0, 1, 2, 3, 4, 5, 8, 9, 8, 9, 0, 1]
+
+
+def test_clips_are_paged_in_order_and_a_system_is_found_in_either_column():
+    batch = make_batch(clips=5)
+    page = IdPaginator(batch.clips.order_by("-pk"), 2).page(2)
+    assert ([str(clip) for clip in page], page.start_index()) == (["c2", "c1"], 3)
+    Clip.objects.filter(external_id="c0").update(context={"system": "007"})
+    Clip.objects.filter(external_id="c1").update(context={"system": ""}, metadata={"system": "b"})
+    Clip.objects.filter(external_id="c2").update(metadata={"system": ""})
+    assert sorted(map(str, clips_of_systems(batch))) == ["c0", "c1"]
