@@ -1,7 +1,7 @@
 # Built from the repository's root: docker build --file deploy/Dockerfile .
 FROM python:3.11-slim-bookworm AS build
-# Torch's CPU build. Leave this empty for PyPI's, which needs several GB and can use a GPU.
-ARG TORCH_INDEX_URL=https://download.pytorch.org/whl/cpu
+# Empty for PyPI's torch, which needs several GB and can use a GPU.
+ARG TORCH_INDEX_URL=
 ENV PIP_NO_CACHE_DIR=1 PATH=/opt/evalbench/bin:$PATH
 RUN python -m venv /opt/evalbench
 RUN pip install ${TORCH_INDEX_URL:+--index-url "$TORCH_INDEX_URL"} torch==2.13.0

@@ -9,6 +9,8 @@ x-service: &service
 x-evalbench: &evalbench
   <<: *service
   build:
+    args:
+      TORCH_INDEX_URL: ${TORCH_INDEX_URL:-}
     context: ..
     dockerfile: deploy/Dockerfile
   init: true

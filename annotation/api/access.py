@@ -49,7 +49,7 @@ class AdminWrites(BasePermission):
 
 
 class ResearcherView(APIView):
-    permission_classes = [IsResearcher]
+    permission_classes: list[type[BasePermission]] = [IsResearcher]
 
 
 class StudyView(APIView):

@@ -13,7 +13,6 @@ from rest_framework.response import Response
 from annotation.api.access import AnyAcceptMixin, IsResearcher, ResearcherView, user_of, validated
 from annotation.api.paging import PagesIfAsked
 from annotation.api.results import JobSerializer
-from annotation.api.shapes import StrictSerializer
 from annotation.formats.exports.writing import FORMATS
 from annotation.models import Export
 from annotation.selectors.lookups import get_release
@@ -21,7 +20,7 @@ from annotation.selectors.releases import open_export, require_standing
 from annotation.services.exports import start_export
 
 
-class NewExportSerializer(StrictSerializer):
+class NewExportSerializer(serializers.Serializer[None]):
     format = serializers.ChoiceField(list(FORMATS))
     with_audio = serializers.BooleanField(default=True)
 

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from rest_framework import generics
+from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -13,7 +14,7 @@ from annotation.api.shapes import StrictSerializer
 class FilteredList(generics.ListAPIView[Any]):
     """A misspelt filter is refused, since the whole list would pass for the filtered one."""
 
-    permission_classes = [IsResearcher]
+    permission_classes: list[type[BasePermission]] = [IsResearcher]
     choice: type[StrictSerializer] = PageChoice
     # The lookup of each filter in `choice`.
     lookups: dict[str, str] = {}

@@ -7,7 +7,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from annotation.api.access import queried
 from annotation.api.shapes import StrictSerializer
 
 PAGE_SIZE, LARGEST_PAGE = 100, 1000
@@ -30,9 +29,6 @@ class CursorChoice(StrictSerializer, PageSize):
 class NumberedPages(pagination.PageNumberPagination):
     page_size_query_param = "page_size"
     max_page_size = LARGEST_PAGE
-
-    def get_page_size(self, request: Request) -> int:
-        return queried(PageSize, request)["page_size"]
 
 
 class PagesIfAsked(NumberedPages):

@@ -101,7 +101,7 @@ class PersonDetail(AdminView):
     def patch(self, request: Request, person: str) -> Response:
         """Change a role or languages, or stop someone from logging in. For admins."""
         asked, user = validated(PersonChange, request), get_person(person)
-        present = {name: getattr(user, name) for name in PersonChange().fields}
+        present = {name: getattr(user, name) for name in PersonChange().get_fields()}
         users.update_user(user_of(request), user, **present | asked)
         return Response(PersonSerializer(user).data)
 

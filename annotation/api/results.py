@@ -1,5 +1,6 @@
 """Batches, agreement and jobs, for researchers' scripts."""
 
+from importlib import import_module
 from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
@@ -97,3 +98,10 @@ class JobDetail(generics.RetrieveAPIView[Job]):
     permission_classes = [IsResearcher]
     queryset = Job.objects.all()
     serializer_class = JobSerializer
+
+
+def __getattr__(name: str) -> Any:
+    """Programs may import these two from here. Their module imports this one, so it is lazy."""
+    if name in ("BatchList", "BatchSerializer"):
+        return getattr(import_module("annotation.api.batches"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -35,8 +35,9 @@ class HashedTokenScheme(TokenScheme):
 
 class AutoSchema(openapi.AutoSchema):
     def get_override_parameters(self) -> list[Any]:
-        is_filtered = isinstance(self.view, FilteredList) and self.method == "GET"
-        return [self.view.choice] if is_filtered else []
+        if isinstance(self.view, FilteredList) and self.method == "GET":
+            return [self.view.choice]
+        return []
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         operation = super().get_operation(*args, **kwargs)

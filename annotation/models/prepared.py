@@ -26,8 +26,8 @@ class Slot(models.Expression):
         super().__init__(models.Field())
         self.place = place
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any]]:
+        return "%s", (self,)
 
 
 class Present(models.Expression):
@@ -35,8 +35,8 @@ class Present(models.Expression):
 
     output_field = models.DateTimeField()
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self if _preparing.get() else _stored(timezone.now())]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any]]:
+        return "%s", (self if _preparing.get() else _stored(timezone.now()),)
 
 
 class Update:
@@ -50,8 +50,8 @@ class Prepared:
     """Decorates a function that gives a query of models, a `values_list` or an `Update`.
 
     Calling it gives the list of rows. The function runs only at first, with a `Slot` for each
-    positional argument, so it must not look at them. Keyword arguments are passed as they are, and each new
-    value builds another query.
+    positional argument, so it must not look at them. Keyword arguments are passed as they are,
+    and each new value builds another query.
     """
 
     def __init__(self, build: Callable[..., models.QuerySet[Any, Any] | Update]) -> None:
@@ -124,7 +124,8 @@ def _reader(rows: models.QuerySet[Any, Any], compiler: Any) -> Callable[[list[An
         return lambda row: tuple(converted(row)) if len(row) > 1 else converted(row)[0]
     own = compiler.klass_info["select_fields"]
     names = [columns[place].target.attname for place in own]
-    related = get_related_populators(compiler.klass_info, compiler.select, connection.alias)
+    # The stubs describe a later Django, in which it takes one more argument.
+    related = get_related_populators(compiler.klass_info, compiler.select, connection.alias)  # type: ignore[call-arg]
 
     def instance(row: list[Any]) -> models.Model:
         converted(row)

@@ -21,7 +21,8 @@ def judge_facts(judge: Judge, entries: Entries, view: View) -> dict[str, Any]:
     shown = clips
     for name in ("language", "category"):
         shown = shown[shown[name] == value] if (value := getattr(view, name)) else shown
-    tested, scored = _tested_on(judge), [] if entries.judged is None else entries.judged.index
+    assert entries.judged is not None
+    tested, scored = _tested_on(judge), entries.judged.index
     kinds = Counter(zip(shown["language"], shown["source"], strict=True))
     return {
         "name": judge.name,
