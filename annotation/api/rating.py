@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.negotiation import BaseContentNegotiation
@@ -32,14 +32,27 @@ from annotation.services.leases import claim_assignment, reserve_assignment
 from annotation.services.playback import playback_file, require_may_listen
 from annotation.services.ratings import correct_rating, submit_rating
 from annotation.services.skips import skip_assignment
+from annotation.services.turns import one_at_a_time
 from annotation.web.ranges import audio_response
 
+# Made once, since making one costs more than using it. Used so, they keep no state.
+NEXT_REQUEST, SUBMISSION = NextRequest(), Submission()
+ASSIGNMENT, RECEIPT = AssignmentSerializer(), Receipt()
 
-class NextView(APIView):
+
+class RatingLoopView(APIView):
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        # Read first, so that nobody waits for a slow client.
+        request.body  # noqa: B018
+        with one_at_a_time():
+            return super().dispatch(request, *args, **kwargs)
+
+
+class NextView(RatingLoopView):
     @extend_schema(request=NextRequest, responses={200: NextAssignment, 204: None})
     def post(self, request: Request, batch: str) -> Response:
         """Your open assignment in this batch, or a new one. 204 when nothing is left."""
-        preload = validated(NextRequest, request)["preload"]
+        preload = NEXT_REQUEST.run_validation(request.data)["preload"]
         membership = get_membership(user_of(request), batch)
         body = _next_of(membership)
         if body is None:
@@ -54,17 +67,17 @@ def _next_of(membership: Membership) -> dict[str, Any] | None:
     if assignment is None:
         return None
     progress = progress_in_stage(membership, assignment)
-    return {**AssignmentSerializer(assignment).data, "progress": progress}
+    return {**ASSIGNMENT.to_representation(assignment), "progress": progress}
 
 
-class RatingView(APIView):
+class RatingView(RatingLoopView):
     @extend_schema(request=Submission, responses={201: Receipt, 200: Receipt})
     def post(self, request: Request, assignment_id: UUID) -> Response:
         """Store a rating. Sending the same one again is safe, and answers 200."""
         assignment = get_assignment(user_of(request), assignment_id)
-        sent = validated(Submission, request)
+        sent = SUBMISSION.run_validation(request.data)
         rating, created = submit_rating(assignment, sent["answers"], sent["listened"])
-        body = Receipt(rating).data
+        body = RECEIPT.to_representation(rating)
         if sent["with_next"] and body["feedback"] is None:
             # The rating is stored whatever happens here, and `next` will give the reason.
             with suppress(Refusal):

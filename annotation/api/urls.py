@@ -22,6 +22,9 @@ from annotation.api import (
 
 app_name = "api"
 urlpatterns = [
+    # The busiest routes come first.
+    path("batches/<str:batch>/next/", rating.NextView.as_view(), name="next"),
+    path("assignments/<uuid:assignment_id>/rating/", rating.RatingView.as_view(), name="rating"),
     *deletions.urlpatterns,
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path(
@@ -45,8 +48,6 @@ urlpatterns = [
         results.ReleaseAgreementView.as_view(),
         name="release_agreement",
     ),
-    path("batches/<str:batch>/next/", rating.NextView.as_view(), name="next"),
-    path("assignments/<uuid:assignment_id>/rating/", rating.RatingView.as_view(), name="rating"),
     path("batches/<str:batch>/recent/", rating.RecentView.as_view(), name="recent"),
     path("assignments/<uuid:assignment_id>/skip/", rating.SkipView.as_view(), name="skip"),
     path("assignments/<uuid:assignment_id>/report/", rating.ReportView.as_view(), name="report"),

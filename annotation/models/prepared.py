@@ -7,15 +7,18 @@ it, and on SQLite that time is spent holding the write lock.
 from collections.abc import Callable, Hashable
 from contextvars import ContextVar
 from datetime import datetime
-from functools import lru_cache
-from typing import Any
+from functools import cache, lru_cache
+from operator import itemgetter
+from typing import Any, TypeVar
 from uuid import UUID
 
-from django.db import connection, models
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.query import ModelIterable, get_related_populators
 from django.db.models.sql import UpdateQuery
 from django.utils import timezone
 
+Row = TypeVar("Row", bound=models.Model)
 _preparing = ContextVar("preparing", default=False)
 
 
@@ -59,7 +62,8 @@ class Prepared:
         self._statement = lru_cache(maxsize=256)(self._prepare)
 
     def __call__(self, *values: object, **shape: Hashable) -> list[Any]:
-        return self._statement(connection.vendor, len(values), **shape).run(values)
+        database = connections[DEFAULT_DB_ALIAS]
+        return self._statement(database.vendor, len(values), **shape).run(database, values)
 
     def first(self, *values: object, **shape: Hashable) -> Any:
         return next(iter(self(*values, **shape)), None)
@@ -86,21 +90,48 @@ class _Statement:
         else:
             query = built.query
         compiler = query.get_compiler(connection.alias)
-        self.sql, self.parameters = compiler.as_sql()
+        sql, self.parameters = compiler.as_sql()
+        # By name, so that a run binds only what changes. SQLite's wrapper is quicker so, too.
+        named = {f"p{number}": each for number, each in enumerate(self.parameters)}
+        self.sql = sql.replace("%%", "%%%%") % tuple(f"%({name})s" for name in named)
+        self.open = {name: each for name, each in named.items() if isinstance(each, Slot | Present)}
+        self.fixed = {name: each for name, each in named.items() if name not in self.open}
         self.read = None if isinstance(built, Update) else _reader(built, compiler)
 
-    def run(self, values: tuple[object, ...]) -> list[Any]:
-        with connection.cursor() as cursor:
-            cursor.execute(self.sql, [_bound(each, values) for each in self.parameters])
+    def run(self, database: BaseDatabaseWrapper, values: tuple[object, ...]) -> list[Any]:
+        bound = {
+            name: _stored(values[each.place] if isinstance(each, Slot) else timezone.now())
+            for name, each in self.open.items()
+        }
+        with database.cursor() as cursor:
+            cursor.execute(self.sql, self.fixed | bound)
             if self.read is None:
                 return [cursor.rowcount]
-            return [self.read(list(row)) for row in cursor.fetchall()]
+            return [self.read(list(row), database) for row in cursor.fetchall()]
 
 
-def _bound(parameter: Any, values: tuple[object, ...]) -> Any:
-    if isinstance(parameter, Slot):
-        return _stored(values[parameter.place])
-    return _stored(timezone.now()) if isinstance(parameter, Present) else parameter
+def insert(instance: Row) -> Row:
+    """As `instance.save(force_insert=True)`, with no signals and the statement built once."""
+    database, meta = connections[DEFAULT_DB_ALIAS], instance._meta
+    sql, fields = _insertion(type(instance))
+    values = [each.get_db_prep_save(each.pre_save(instance, True), database) for each in fields]
+    returns_key = meta.auto_field and database.vendor != "sqlite"
+    with database.cursor() as cursor:
+        cursor.execute(f'{sql} RETURNING "{meta.pk.column}"' if returns_key else sql, values)
+        if meta.auto_field:
+            instance.pk = cursor.fetchone()[0] if returns_key else cursor.lastrowid
+    instance._state.adding, instance._state.db = False, database.alias
+    return instance
+
+
+@cache
+def _insertion(model: type[models.Model]) -> tuple[str, list["models.Field[Any, Any]"]]:
+    fields = [each for each in model._meta.concrete_fields if each is not model._meta.auto_field]
+    columns, places = (
+        ", ".join(f'"{each.column}"' for each in fields),
+        ", ".join(["%s"] * len(fields)),
+    )
+    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({places})', fields
 
 
 def _stored(value: object) -> Any:
@@ -109,27 +140,28 @@ def _stored(value: object) -> Any:
     return value.hex if isinstance(value, UUID) else value
 
 
-def _reader(rows: models.QuerySet[Any, Any], compiler: Any) -> Callable[[list[Any]], Any]:
+def _reader(rows: models.QuerySet[Any, Any], compiler: Any) -> Callable[..., Any]:
     """What Django's own iterators do with a row. A single column comes without a tuple."""
     columns = [column for column, _, _ in compiler.select]
     converters = compiler.get_converters(columns)
 
-    def converted(row: list[Any]) -> list[Any]:
+    def converted(row: list[Any], database: BaseDatabaseWrapper) -> list[Any]:
         for place, (steps, column) in converters.items():
             for convert in steps:
-                row[place] = convert(row[place], column, connection)
+                row[place] = convert(row[place], column, database)
         return row
 
     if rows._iterable_class is not ModelIterable:
-        return lambda row: tuple(converted(row)) if len(row) > 1 else converted(row)[0]
+        shaped = tuple if len(columns) > 1 else itemgetter(0)
+        return lambda row, database: shaped(converted(row, database))
     own = compiler.klass_info["select_fields"]
     names = [columns[place].target.attname for place in own]
     # The stubs describe a later Django, in which it takes one more argument.
     related = get_related_populators(compiler.klass_info, compiler.select, connection.alias)  # type: ignore[call-arg]
 
-    def instance(row: list[Any]) -> models.Model:
-        converted(row)
-        made = rows.model.from_db(connection.alias, names, [row[place] for place in own])
+    def instance(row: list[Any], database: BaseDatabaseWrapper) -> models.Model:
+        converted(row, database)
+        made = rows.model.from_db(database.alias, names, [row[place] for place in own])
         for populator in related:
             populator.populate(row, made)
         return made

@@ -4,13 +4,13 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.errors import Conflict
 from annotation.models import Assignment, Clip, Membership, Purpose
-from annotation.models.prepared import Prepared, Update
+from annotation.models.prepared import Prepared, Update, insert
 from annotation.selectors import queue
 from annotation.selectors.hidden_checks import hidden_check
 from annotation.selectors.lookups import assignments_in_full
@@ -25,13 +25,14 @@ from annotation.selectors.stages import (
 )
 from annotation.services.grading import grade_qualification
 from annotation.services.places import has_room, holds_place, lock_clip, lock_membership, make_room
+from annotation.services.turns import atomic_in_turn
 
 State = Assignment.State
 
 
 def claim_assignment(membership: Membership) -> Assignment | None:
     """The rater's open assignment, else their reserved one, else a new one."""
-    with transaction.atomic():
+    with atomic_in_turn():
         lock_membership(membership)
         grade_qualification(membership)
         stage = stage_of(membership)
@@ -43,7 +44,7 @@ def claim_assignment(membership: Membership) -> Assignment | None:
     raise Conflict(str(stage.label), stage.value)
 
 
-@transaction.atomic
+@atomic_in_turn()
 def reserve_assignment(membership: Membership) -> Assignment | None:
     """At most one more clip, for preloading. Another rater with nothing to do may take it."""
     lock_membership(membership)
@@ -100,6 +101,9 @@ def _lease(membership: Membership, state: str) -> Assignment | None:
         # Only while there is regular work, so that nobody is left rating checks alone.
         if check := hidden_check(membership, previous, instead_of=clip_id):
             return _create(membership, check.clip_id, state, check.purpose)
+        if not connection.features.has_select_for_update:
+            # On SQLite, nothing can have changed since the search.
+            return _create(membership, clip_id, state)
         with transaction.atomic():
             lock_clip(clip_id)
             if has_room(clip_id):
@@ -122,7 +126,7 @@ def _create(
     membership: Membership, clip_id: int, state: str, purpose: str = Purpose.REGULAR
 ) -> Assignment:
     clip = _clip_with_audio.first(clip_id)
-    return Assignment.objects.create(
+    lease = Assignment(
         batch=membership.batch,
         rater=membership.user,
         clip=clip,
@@ -132,6 +136,7 @@ def _create(
         started_at=timezone.now() if state == State.CURRENT else None,
         expires_at=_lease_end(clip),
     )
+    return insert(lease)
 
 
 @Prepared

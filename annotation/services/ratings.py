@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from annotation.errors import Conflict, InvalidFields, NotFound
 from annotation.models import Assignment, Membership, Purpose, Rating
-from annotation.models.prepared import Prepared, Update
+from annotation.models.prepared import Prepared, Update, insert
 from annotation.rubrics.answers import CompleteAnswers, validate_answers
 from annotation.selectors.stages import assignments_of, correctable_ratings, work_of
 from annotation.selectors.subjects import is_taken_down
@@ -20,6 +20,7 @@ from annotation.services.demand import refresh_locked_clip
 from annotation.services.grading import grade, pause_if_failing
 from annotation.services.leases import release_leases
 from annotation.services.places import holds_place, lock_clip, locked_membership
+from annotation.services.turns import atomic_in_turn
 
 State = Assignment.State
 # Browsers round the played time, and a player's duration differs a little from the decoder's.
@@ -31,7 +32,7 @@ def submit_rating(
 ) -> tuple[Rating, bool]:
     """Returns the rating, and whether it is new: an identical repeat is stored once."""
     complete = validate_answers(assignment.batch.rubric.spec, answers, assignment.clip.context)
-    with transaction.atomic():
+    with atomic_in_turn():
         membership = lock_assignment(assignment)
         if assignment.state == State.RATED:
             return _same_rating(assignment, complete), False
@@ -131,7 +132,7 @@ def _check_listening(assignment: Assignment, listened: float | None) -> float:
 def _store(
     assignment: Assignment, complete: CompleteAnswers, listened: float | None, seconds_taken: float
 ) -> Rating:
-    rating = Rating.objects.create(
+    rating = Rating(
         batch_id=assignment.batch_id,
         clip_id=assignment.clip_id,
         rater_id=assignment.rater_id,
@@ -144,6 +145,7 @@ def _store(
         listened=listened,
         seconds_taken=seconds_taken,
     )
+    insert(rating)
     assignment.state, assignment.finished_at = State.RATED, rating.created_at
     _finish(assignment.pk, assignment.finished_at)
     refresh_locked_clip(assignment.clip_id)
