@@ -1,4 +1,4 @@
-"""A judge's whole report on one split, as strict JSON. docs/judge-report.md lists its keys."""
+"""A judge's whole report on one split, as strict JSON. See docs/reference/judge-report.md."""
 
 from collections.abc import Sequence
 from typing import Any
