@@ -18,6 +18,8 @@ from django.db.models.query import ModelIterable, get_related_populators
 from django.db.models.sql import UpdateQuery
 from django.utils import timezone
 
+from annotation.models.plans import keeps_plans, plan_once
+
 Row = TypeVar("Row", bound=models.Model)
 _preparing = ContextVar("preparing", default=False)
 
@@ -104,7 +106,12 @@ class _Statement:
             for name, each in self.open.items()
         }
         with database.cursor() as cursor:
-            cursor.execute(self.sql, self.fixed | bound)
+            if keeps_plans(database):
+                name = plan_once(database, self.sql, self.fixed, list(bound))
+                places = f"({', '.join(['%s'] * len(bound))})" if bound else ""
+                cursor.execute(f"EXECUTE {name}{places}", list(bound.values()))
+            else:
+                cursor.execute(self.sql, self.fixed | bound)
             if self.read is None:
                 return [cursor.rowcount]
             return [self.read(list(row), database) for row in cursor.fetchall()]
