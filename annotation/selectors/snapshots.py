@@ -13,7 +13,7 @@ from django.db.models.functions import Cast
 from annotation.errors import Refusal
 from annotation.formats.exports.privacy import Redactor
 from annotation.formats.exports.snapshot import ClipOutline, FrozenAudio, FrozenClip, Snapshot
-from annotation.models import Audio, Rating, Release, User
+from annotation.models import Audio, Membership, Rating, Release, User
 
 CHUNK_CLIPS = 200
 Row = Sequence[Any]
@@ -96,7 +96,10 @@ def _rater_names(release: Release) -> list[str]:
     ratings = Rating.objects.filter(
         rater=OuterRef("pk"), batch__in=release.batches.all(), created_at__lte=release.created_at
     )
-    raters = User.objects.filter(Exists(ratings)).only("username", "pseudonym")
+    withdrew = Membership.objects.filter(
+        user=OuterRef("pk"), batch__in=release.batches.all(), withdrawn_at__isnull=False
+    )
+    raters = User.objects.filter(Exists(ratings) | Exists(withdrew)).only("username", "pseudonym")
     return [rater.name for rater in raters.iterator() if rater.name != rater.pseudonym]
 
 

@@ -57,17 +57,24 @@ def latest_agreement(batch: Batch) -> Agreement:
 
 
 def latest_agreements(batches: Sequence[Batch]) -> dict[int, Agreement]:
-    """Two queries, while none has changed."""
+    """Two queries, while none has changed. At most one batch is measured in the request."""
     stamps, stored = agreement_stamps(batches), figures_of(batches)
-    return {batch.pk: _latest(batch, stamps[batch.pk], stored.get(batch.pk)) for batch in batches}
+    found, has_measured = {}, False
+    for batch in batches:
+        figures = stored.get(batch.pk)
+        if figures and figures.stamp == stamps[batch.pk]:
+            found[batch.pk] = Agreement(figures)
+            continue
+        answers = up_to_large(batch.ratings.all()) * len(countable(batch.rubric.spec))
+        if not answers or (answers <= MOST_ANSWERS_IN_A_REQUEST and not has_measured):
+            found[batch.pk] = Agreement(measure_agreement(batch))
+            has_measured |= answers > 0
+        else:
+            found[batch.pk] = _while_refreshing(batch, figures)
+    return found
 
 
-def _latest(batch: Batch, stamp: str, figures: AgreementFigures | None) -> Agreement:
-    if figures and figures.stamp == stamp:
-        return Agreement(figures)
-    ratings = up_to_large(batch.ratings.all())
-    if ratings * len(countable(batch.rubric.spec)) <= MOST_ANSWERS_IN_A_REQUEST:
-        return Agreement(measure_agreement(batch))
+def _while_refreshing(batch: Batch, figures: AgreementFigures | None) -> Agreement:
     title, seconds = f"Measure agreement in {batch}", figures.seconds if figures else 0
     job = refresh_in_background("agreement", title, seconds, batch_id=batch.pk)
     return Agreement(figures, is_current=False, job=job)

@@ -25,8 +25,7 @@ class AudioIntake:
 
     def __post_init__(self) -> None:
         self.stored = set(Audio.objects.values_list("sha256", flat=True))
-        gone = Audio.objects.exclude(taken_down_at=None)
-        self.taken_down = set(gone.values_list("fingerprint", flat=True))
+        self.taken_down = _fingerprints_taken_down()
 
     def take(self, chunks: Sequence[list[str]]) -> Generator[Recordings, None, None]:
         """For each chunk, each reference's audio or the reason that it cannot be used.
@@ -54,6 +53,12 @@ class AudioIntake:
                 pool.shutdown(cancel_futures=True)
 
     def _record(self, results: Recordings) -> Recordings:
+        # Again for each chunk, since a long import may outlast a takedown.
+        self.taken_down = _fingerprints_taken_down()
+        results = {
+            at: _taken_down(at) if getattr(each, "fingerprint", "") in self.taken_down else each
+            for at, each in results.items()
+        }
         prepared = [audio for audio in results.values() if isinstance(audio, Audio)]
         if not self.dry_run:
             new = [audio for audio in prepared if audio.sha256 not in self.stored]
@@ -91,3 +96,7 @@ class AudioIntake:
 
 def _taken_down(reference: str) -> Refusal:
     return Refusal(f"{reference}: this recording has been taken down, and cannot come back")
+
+
+def _fingerprints_taken_down() -> set[str]:
+    return set(Audio.objects.exclude(taken_down_at=None).values_list("fingerprint", flat=True))

@@ -115,13 +115,14 @@ class _Writer:
             self.planned |= stored
             stored = self.planned
         ratings, withdrawn = [], withdrawn_from(self.batch)
+        withdrawn_names = {user.name for user in User.objects.filter(pk__in=withdrawn)}
         for row in rows:
             if problem := self._problem_with(row, clip_ids):
                 self.report.problems.append(Problem(row.row, problem, row.file))
                 continue
             rating = self._rating(row, clip_ids.get(row.clip))
-            if rating.rater.pk in withdrawn:
-                problem = f"{rating.rater.pseudonym} has withdrawn their consent"
+            if rating.rater.pk in withdrawn or row.rater in withdrawn_names:
+                problem = "its rater has withdrawn their consent"
                 self.report.problems.append(Problem(row.row, problem, row.file))
                 continue
             earlier = stored.setdefault((row.clip, rating.rater.name), rating.answers)

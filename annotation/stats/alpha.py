@@ -1,6 +1,7 @@
 """Krippendorff's alpha for one dimension: its value, its interval, and what-ifs."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Literal
 
 import krippendorff
@@ -91,7 +92,9 @@ def group_interval(tally: Tally, level: Level, group_of_clip: np.ndarray) -> lis
         picks = (
             np.bincount(random.integers(count, size=count), minlength=count) for _ in range(number)
         )
-        return np.array([times @ by_group for times in picks])
+        step = max(1, MAX_CELLS // count)
+        chunks = iter(lambda: list(islice(picks, step)), [])
+        return np.concatenate([np.array(chunk) @ by_group for chunk in chunks])
 
     return _interval(tally, level, FEWER_DRAWS if count > MANY_GROUPS else DRAWS, draw)
 

@@ -10,6 +10,7 @@ from annotation.formats.rating_rows import RatingRow, RatingsFile
 from annotation.models import Batch, Event, Release, Role, User
 from annotation.progress import Progress
 from annotation.services.access import record_event
+from annotation.services.agreement import batch_agreement
 from annotation.services.batches import BatchRequest, add_annotator, set_batch_state
 from annotation.services.clip_import import import_clips
 from annotation.services.import_report import ImportReport
@@ -38,7 +39,10 @@ def load_demo(progress: Progress) -> dict[str, str]:
     """Returns a fresh password for each demo account. Loading again adds nothing twice."""
     _claim_names()
     batches = [_load_batch(key, progress) for key in RUBRICS]
-    return dict(_account(role, batches) for role in reversed(Role.values))
+    passwords = dict(_account(role, batches) for role in reversed(Role.values))
+    for batch in batches:
+        batch_agreement(batch)
+    return passwords
 
 
 def _claim_names() -> None:

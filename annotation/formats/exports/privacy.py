@@ -12,7 +12,10 @@ from annotation.formats.rater_columns import describes_author, identifies_author
 REMOVED = "[removed]"
 # These say what a clip is. A speaker or system may share a rater's name, and must stay whole.
 DESCRIBING_COLUMNS = frozenset(
-    ["system", "scenario", "speaker", "language", "category", "source", "source_clip", "donor_clip"]
+    [
+        *("system", "scenario", "speaker", "language", "category", "source", "split", "style"),
+        *("source_clip", "donor_clip", "negative_type", "transcript"),
+    ]
 )
 _ADDRESS_OR_PROLIFIC_ID = re.compile(
     r"(?<![\w.+-])[\w.+-]+@[\w-]+(\.[\w-]+)+|(?<![a-z0-9])[0-9a-f]{24}(?![a-z0-9])",

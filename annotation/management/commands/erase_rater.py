@@ -17,4 +17,4 @@ class Command(DeletingCommand):
     def run(self, **options: Any) -> None:
         user = find_person(options["name"])
         act = partial(erase_rater, None, user)
-        self.carry_out(plan_erasure(None, user), act, options["confirm"])
+        self.carry_out(plan_erasure(None, user, thorough=True), act, options["confirm"])

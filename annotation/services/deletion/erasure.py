@@ -11,6 +11,7 @@ from django.utils import timezone
 from annotation.errors import Conflict
 from annotation.formats.exports.privacy import REMOVED, is_distinctive
 from annotation.models import Batch, Invite, Participant, Release, Role, Tally, Upload, User
+from annotation.selectors.marks import LARGE, rows_of
 from annotation.selectors.subjects import batches_of
 from annotation.services.access import Actor, record_event, require_role
 from annotation.services.deletion.leftovers import deleting, finish_deleting
@@ -23,30 +24,36 @@ from annotation.services.leases import release_leases
 from annotation.services.releases import content_hash
 
 
-def plan_erasure(actor: Actor, user: User) -> Plan:
+def plan_erasure(actor: Actor, user: User, *, thorough: bool = False) -> Plan:
+    """The texts of a large study are searched for the name only if `thorough`."""
     _check(actor, user)
     names, batches = _names_of(user), batches_of(user)
-    mentions: Counter[str] = Counter()
-    for place in live_places(user, names, batches):
-        mentions[place.what] += place.count(names)
     plan = Plan(f"Erase {user}", user.name)
     plan.goes = [
         "Their name, e-mail address, password, logins, API tokens and crowd ids",
         "Their languages and background answers",
-        *(f"Their name or details in {each}" for each in counted(mentions)),
         *describe_uploads(_uploads(names, batches)),
     ]
-    altered = [
-        release
-        for release in _releases(batches)
-        if any(place.count(names) for place in frozen_places(user, names, release))
-    ]
-    plan.releases = [
-        f"{release} stands, with the same scores. It loses the name, and so gets a new content hash"
-        for release in altered
-    ]
-    plan.exports = export_names(altered)
+    releases = [release for release in _releases(batches) if not release.emptied_at]
+    if thorough or sum(map(rows_of, batches)) < LARGE:
+        mentions: Counter[str] = Counter()
+        for place in live_places(user, names, batches):
+            mentions[place.what] += place.count(names)
+        plan.goes += [f"Their name or details in {each}" for each in counted(mentions)]
+        releases = [
+            release
+            for release in releases
+            if any(place.count(names) for place in frozen_places(user, names, release))
+        ]
+        change = "It loses the name, and so gets a new content hash"
+    else:
+        plan.goes += ["Their name or details in any comment, note, label or imported column"]
+        change = "If it holds the name, it loses it and its exports, and gets a new content hash"
+    plan.releases = [f"{release} stands, with the same scores. {change}" for release in releases]
+    plan.exports = export_names(releases)
     plan.stays = [f"Their {user.ratings.count():,} rating(s), under the name {user.pseudonym}."]
+    if user.memberships.exclude(withdrawn_at=None).exists():
+        plan.stays.append("Without the name, an import of their withdrawn ratings is not refused.")
     if not is_distinctive(user.name):
         plan.stays.append(f"'{user}' inside texts: it is too short to tell from other words.")
     namesakes = User.objects.filter(Q(username=user.name) | Q(username__endswith=f":{user.name}"))
@@ -68,7 +75,8 @@ def erase_rater(actor: Actor, user: User, *, confirm: str) -> list[str]:
         for place in live_places(user, names, batches):
             place.scrub(names)
         for release in _releases(batches):
-            if sum(place.scrub(names) for place in frozen_places(user, names, release)):
+            changed = sum(place.scrub(names) for place in frozen_places(user, names, release))
+            if changed and not release.emptied_at:
                 _hash_again(actor, lock_release(release))
         Tally.objects.filter(batch__in=batches).delete()
         _end_logins(user, names)
@@ -100,7 +108,7 @@ def _names_of(user: User) -> Names:
 
 
 def _releases(batches: list[Batch]) -> list[Release]:
-    releases = Release.objects.filter(batches__in=batches, emptied_at=None).select_related("rubric")
+    releases = Release.objects.filter(batches__in=batches).select_related("rubric")
     return list(releases.defer("details", "agreement").distinct().order_by("pk"))
 
 
