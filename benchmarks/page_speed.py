@@ -11,6 +11,7 @@ import http.client
 import json
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -78,7 +79,7 @@ def measure(evalbench: Installation) -> list[dict[str, float]]:
     evalbench.run("shell", "--command", FORGET)
     pages = study["pages"]
     prompt = {route: path for route, path in pages.items() if not path.endswith(WAITING)}
-    with evalbench.serving() as address:
+    with tempfile.TemporaryFile() as log, evalbench.serving(log) as address:
         visitor = Visitor(address, study["cookies"])
         # A web process loads its code and templates with its first requests.
         for _ in range(8):
@@ -112,6 +113,7 @@ def report(rounds: list[dict[str, float]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clips", type=int, default=100_000)
+    parser.add_argument("--done", type=float, default=0.95, help="The share that is fully rated.")
     place = parser.add_mutually_exclusive_group()
     place.add_argument("--postgresql", action="store_true")
     place.add_argument("--keep", type=Path, help="Build the study here, or use the one that is.")
@@ -122,7 +124,7 @@ def main() -> None:
         else:
             evalbench = stack.enter_context(temporary_installation(postgresql=asked.postgresql))
         if not (asked.keep and asked.keep.exists()):
-            evalbench.fill("--clips", asked.clips, "--done", 0.95, "--gold")
+            evalbench.fill("--clips", asked.clips, "--done", asked.done, "--gold")
         report(measure(evalbench))
 
 

@@ -1,6 +1,6 @@
 """Ratings a second through the real server, with simulated raters who never pause.
 
-python -m benchmarks.rating_speed [--postgresql] [CASE ...]
+EVALBENCH_TEST_DATA=DIR python -m benchmarks.rating_speed [--postgresql] [CASE ...]
 
 Each rating is two requests, next and submit, and each commits durably.
 """
@@ -13,7 +13,9 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
 from http.client import HTTPConnection
 from typing import Any
 
@@ -21,7 +23,7 @@ import numpy as np
 
 from benchmarks.harness import PROGRAM, Installation, real_data, temporary_installation
 
-RATERS, WARM_UP_SECONDS = 16, 2
+RATERS, WARM_UP_SECONDS, SECONDS = 16, 0.7, 2.5
 ANSWERS = {"content_pass": True, "audio_quality": 4, "human_likeness": 3, "appropriateness": 5}
 CASES = {
     "fresh": "--clips 100000",
@@ -32,7 +34,6 @@ CASES = {
     # The first has rated 10,000 that nobody else has, so that no started clip is left for them.
     "far-ahead": "--clips 100000 --alone 10000",
     "gold": "--clips 100000 --gold",
-    "busy": "--clips 100000",
 }
 
 
@@ -59,25 +60,39 @@ class Client:
         return time.perf_counter() - started
 
 
-def load(address: str, tokens: Sequence[str], seconds: float, *, audio: bool = False) -> str:
-    begin = time.perf_counter() + WARM_UP_SECONDS
+@dataclass
+class Load:
+    """Adds up over several runs."""
 
-    def work(token: str) -> list[float]:
-        client, times = Client(address, token), []
-        with closing(client.connection):
-            while (started := time.perf_counter()) < begin + seconds:
-                taken = client.rate(audio=audio)
-                times += [taken] * (started >= begin)
-        return times
+    address: str
+    tokens: Sequence[str]
+    audio: bool = False
+    times: list[float] = field(default_factory=list)
+    rates: list[float] = field(default_factory=list)
 
-    with ThreadPoolExecutor(len(tokens)) as pool:
-        times = np.concatenate(list(pool.map(work, tokens))) * 1000
-    rate = len(times) / (time.perf_counter() - begin)
-    median, high = np.percentile(times, [50, 95])
-    return (
-        f"{rate:4.0f} a second; median {median:.0f} ms, 95th percentile {high:.0f} ms, "
-        f"slowest {times.max():.0f} ms"
-    )
+    def run(self, seconds: float) -> "Load":
+        begin = time.perf_counter() + WARM_UP_SECONDS
+
+        def work(token: str) -> list[float]:
+            client, times = Client(self.address, token), []
+            with closing(client.connection):
+                while time.perf_counter() < begin + seconds:
+                    taken = client.rate(audio=self.audio)
+                    times += [taken] * (begin <= time.perf_counter() < begin + seconds)
+            return times
+
+        with ThreadPoolExecutor(len(self.tokens)) as pool:
+            times = [taken for own in pool.map(work, self.tokens) for taken in own]
+        self.times += times
+        self.rates.append(len(times) / seconds)
+        return self
+
+    def __str__(self) -> str:
+        median, high, slowest = np.percentile(self.times, [50, 95, 100]) * 1000
+        return (
+            f"{np.mean(self.rates):4.0f} a second ({min(self.rates):.0f} to {max(self.rates):.0f}); "
+            f"median {median:.0f} ms, 95th percentile {high:.0f} ms, slowest {slowest:.0f} ms"
+        )
 
 
 @contextmanager
@@ -98,37 +113,47 @@ def while_busy(evalbench: Installation, address: str, tokens: list[str], seconds
     data, batch = real_data("speechocean"), ("--batch", "speech")
     evalbench.run("add_rubric", real_data("rubrics/read-speech.yaml"))
     with running(evalbench, "import_clips", data / "clips.csv", *batch, "--rubric", "read-speech"):
-        print(f"  importing, 1 rater:   {load(address, tokens[:1], seconds)}")
-        print(f"  importing, {RATERS} raters: {load(address, tokens, seconds)}")
+        print(f"  importing, 1 rater:   {Load(address, tokens[:1]).run(seconds)}")
+        print(f"  importing, {RATERS} raters: {Load(address, tokens).run(seconds)}")
     evalbench.run("import_ratings", data / "ratings.csv", *batch, "--anonymous-raters")
     evalbench.run("create_release", "speech", *batch)
     with running(evalbench, "train_judge", "j", "--release", "speech", "--kind", "probe"):
         time.sleep(10)
-        print(f"  training, 1 rater:    {load(address, tokens[:1], seconds)}")
-        print(f"  training, {RATERS} raters:  {load(address, tokens, seconds)}")
+        print(f"  training, 1 rater:    {Load(address, tokens[:1]).run(seconds)}")
+        print(f"  training, {RATERS} raters:  {Load(address, tokens).run(seconds)}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
     parser.add_argument("--postgresql", action="store_true")
-    parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
-    for case in options.cases or CASES:
-        with temporary_installation(postgresql=options.postgresql) as evalbench:
-            tokens = evalbench.fill(*CASES[case].split())[:RATERS]
-            os.sync()
-            with tempfile.TemporaryFile() as log, evalbench.serving(log) as address:
-                print(case, flush=True)
-                if case == "busy":
-                    while_busy(evalbench, address, tokens, options.seconds)
-                    continue
-                # Time for the workers to start and fall idle.
-                time.sleep(3)
-                print(f"  1 rater:   {load(address, tokens[:1], options.seconds / 2)}")
-                print(f"  {RATERS} raters: {load(address, tokens, options.seconds)}")
-                if case == "fresh":
-                    print(f"  with audio: {load(address, tokens, options.seconds, audio=True)}")
+    cases = options.cases or list(CASES)
+    with ExitStack() as stack:
+        make = partial(temporary_installation, postgresql=options.postgresql)
+        sites = {case: stack.enter_context(make()) for case in cases}
+        with ThreadPoolExecutor(2) as pool:
+            filled = list(pool.map(lambda case: sites[case].fill(*CASES[case].split()), cases))
+        os.sync()
+        loads, log = {}, stack.enter_context(tempfile.TemporaryFile())
+        for case, tokens in zip(cases, filled, strict=True):
+            address = stack.enter_context(sites[case].serving(log))
+            loads[case, "1 rater"] = Load(address, tokens[:1])
+            loads[case, f"{RATERS} raters"] = Load(address, tokens[:RATERS])
+            if case == "fresh":
+                loads[case, "with audio"] = Load(address, tokens[:RATERS], audio=True)
+        # Time for the workers to start and fall idle.
+        time.sleep(5)
+        # The cases take turns, since a virtual machine's speed drifts by more than they differ.
+        for _ in range(options.rounds):
+            for load in loads.values():
+                load.run(SECONDS)
+        for (case, who), load in loads.items():
+            print(f"{case:12}{who:11}{load}", flush=True)
+        if "fresh" in cases:
+            fresh = loads["fresh", f"{RATERS} raters"]
+            while_busy(sites["fresh"], fresh.address, list(fresh.tokens), 2 * SECONDS)
 
 
 if __name__ == "__main__":

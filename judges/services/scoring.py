@@ -29,9 +29,13 @@ from judges.selectors.overlap import require_same_scales
 UNCONFIRMED = "confirm_requests"
 
 
+def feature_folder() -> Path:
+    return settings.EVALBENCH_DATA_DIR / "features"
+
+
 def feature_cache() -> Path:
     """Each machine has its own, so each forgets what was taken down before it uses the rest."""
-    root, gone = settings.EVALBENCH_DATA_DIR / "features", Audio.objects.exclude(taken_down_at=None)
+    root, gone = feature_folder(), Audio.objects.exclude(taken_down_at=None)
     forget_vectors(root, gone.values_list("sha256", flat=True))
     return root
 

@@ -68,7 +68,7 @@ def test_the_page_keeps_the_answers_through_an_outage(open_page, monkeypatch, er
     rater = RatingPage(open_page(), make_batch()).open()
     first = rater.assignment
     with monkeypatch.context() as patch:
-        patch.setattr(Rating, "save", Mock(side_effect=error))
+        patch.setattr("annotation.services.ratings.insert", Mock(side_effect=error))
         rater.press("4", "Enter")
         expect(rater.notice).to_contain_text(notice)
         assert (rater.chosen(), stored_answers()) == ({"quality": "4"}, [])

@@ -11,7 +11,7 @@ from tests.processes import ROOT, Installation
 from tests.servers import find_program, free_ports
 
 EXAMPLE = ROOT / "deploy" / ".env.example"
-NAMES = [line.removesuffix("=") for line in EXAMPLE.read_text().splitlines() if line.endswith("=")]
+NAMES = re.findall(r"^(\w+)=$", EXAMPLE.read_text(), re.MULTILINE)
 FILLED = {name: f"{name.lower()}{'0123456789abcdef' * 3}" for name in NAMES}
 FILLED["EVALBENCH_DOMAIN"] = "ratings.example.org"
 

@@ -119,7 +119,7 @@ def _rows(scope: Scope, source: Source, figure: Cells, scores: dict[str, Scores]
                 "system": scope.systems[place],
                 **cell,
                 **dict.fromkeys(("rank", "rank_range", "worst_case_rank", "both_styles")),
-                "unranked": reasons[place] if cell["mean"] is None else lacking[place],
+                "unranked": lacking[place] or (reasons[place] if cell["mean"] is None else None),
                 "reason": reasons[place],
                 "ratings": int(ratings[place]),
                 "missing": int(missing[place]),

@@ -55,7 +55,8 @@ def _passed_over(scope: Scope, source: Source) -> np.ndarray:
     if scope.expected:
         answer = pair_codes(scope.system, clips["slot"].to_numpy(int))
         settled = np.isin(answer, answer[settled]) | pd.Index(answer).duplicated()
-    return scope.count(is_due & ~settled)
+    # A system with no score at all is unranked for that.
+    return scope.count(is_due & ~settled) * (scope.count(reached) > 0)
 
 
 def best_first(rows: list[Row]) -> list[int]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from judges.management.scores import ScoringCommand
 from judges.ml.portable import open_judge
-from judges.services.scoring import feature_cache
+from judges.services.scoring import feature_folder
 
 
 class Command(ScoringCommand):
@@ -17,6 +17,6 @@ class Command(ScoringCommand):
         super().add_arguments(parser)
 
     def run(self, **options: Any) -> None:
-        with open_judge(options["judge"], feature_cache()) as judge:
+        with open_judge(options["judge"], feature_folder()) as judge:
             scores = judge.score_folder(options["clips"], self.progress)
         self.write_scores(scores, judge.facts, options["out"])

@@ -159,6 +159,7 @@ def test_a_downloaded_judge_gives_the_same_scores_elsewhere_with_no_database(
         {"quality": pytest.approx(here[3]["quality"])},
     )
     result = Installation(folder.parent).run("score_folder", package, "audio", check=False)
+    assert result.stdout, result.stderr
     assert json.loads(result.stdout.splitlines()[1])["quality"] == pytest.approx(here[3]["quality"])
     assert (result.returncode, "bad.wav" in result.stderr) == (1, True)
     assert not list(folder.parent.rglob("*.sqlite3"))

@@ -92,7 +92,8 @@ def test_only_the_audio_differs_between_rounds():
     ana = ana_in(headphone_check=True)
     sounds = [ana.sound(number) for number in range(1, 7)]
     assert len({sound.content for sound in sounds}) == 6
-    headers = {str([h for h in sound.headers.items() if h[0] != "Expires"]) for sound in sounds}
+    by_request = ("Expires", "X-Request-ID")
+    headers = {str([h for h in each.headers.items() if h[0] not in by_request]) for each in sounds}
     assert len(headers) == len({len(sound.content) for sound in sounds}) == 1
     assert ana.sound(7).status_code == 404
 
