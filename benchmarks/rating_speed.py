@@ -89,8 +89,9 @@ class Load:
 
     def __str__(self) -> str:
         median, high, slowest = np.percentile(self.times, [50, 95, 100]) * 1000
+        rates = self.rates
         return (
-            f"{np.mean(self.rates):4.0f} a second ({min(self.rates):.0f} to {max(self.rates):.0f}); "
+            f"{np.mean(rates):4.0f} a second ({min(rates):.0f} to {max(rates):.0f}); "
             f"median {median:.0f} ms, 95th percentile {high:.0f} ms, slowest {slowest:.0f} ms"
         )
 
