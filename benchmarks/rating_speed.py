@@ -1,6 +1,6 @@
 """Ratings a second through the real server, with simulated raters who never pause.
 
-EVALBENCH_TEST_DATA=DIR python -m benchmarks.rating_speed [--postgresql] [CASE ...]
+EVALBENCH_TEST_DATA=DIR python -m benchmarks.rating_speed [--postgresql] [--busy] [CASE ...]
 
 Each rating is two requests, next and submit, and each commits durably.
 """
@@ -129,6 +129,7 @@ def main() -> None:
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
     parser.add_argument("--postgresql", action="store_true")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--busy", action="store_true", help="Also beside an import and a training.")
     options = parser.parse_args()
     cases = options.cases or list(CASES)
     with ExitStack() as stack:
@@ -144,17 +145,17 @@ def main() -> None:
             loads[case, f"{RATERS} raters"] = Load(address, tokens[:RATERS])
             if case == "fresh":
                 loads[case, "with audio"] = Load(address, tokens[:RATERS], audio=True)
-        # Time for the workers to start and fall idle.
-        time.sleep(5)
+            # Not measured: the server opens its connections and prepares its queries.
+            Load(address, tokens[:RATERS]).run(SECONDS)
         # The cases take turns, since a virtual machine's speed drifts by more than they differ.
         for _ in range(options.rounds):
             for load in loads.values():
                 load.run(SECONDS)
         for (case, who), load in loads.items():
             print(f"{case:12}{who:11}{load}", flush=True)
-        if "fresh" in cases:
-            fresh = loads["fresh", f"{RATERS} raters"]
-            while_busy(sites["fresh"], fresh.address, list(fresh.tokens), 2 * SECONDS)
+        if options.busy:
+            first = loads[cases[0], f"{RATERS} raters"]
+            while_busy(sites[cases[0]], first.address, list(first.tokens), 2 * SECONDS)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,14 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from django.db.backends.base.base import BaseDatabaseWrapper
-from psycopg2.extensions import AsIs
+from psycopg2.extensions import TRANSACTION_STATUS_IDLE, AsIs
+
+# Each of these queries is a few index lookups. By its statistics alone, PostgreSQL would plan some
+# anew every time, and would scan tables that were empty when it last looked.
+SETTINGS = "SET LOCAL plan_cache_mode = force_generic_plan;" + "".join(
+    f"SET LOCAL {name} = off;"
+    for name in ("enable_seqscan", "enable_hashjoin", "enable_mergejoin", "jit")
+)
 
 _planned: WeakKeyDictionary[Any, dict[tuple[str, str], str]] = WeakKeyDictionary()
 _is_direct: WeakKeyDictionary[Any, bool] = WeakKeyDictionary()
@@ -23,6 +30,12 @@ def keeps_plans(database: BaseDatabaseWrapper) -> bool:
             # A pooler introduces itself with a process id that it made up.
             _is_direct[driver] = cursor.fetchone()[0] == driver.info.backend_pid
     return _is_direct[driver]
+
+
+def preamble(database: BaseDatabaseWrapper) -> str:
+    """The settings last until the transaction ends, so only its first statement sends them."""
+    is_first = database.connection.info.transaction_status == TRANSACTION_STATUS_IDLE
+    return SETTINGS if is_first else ""
 
 
 def plan_once(

@@ -18,7 +18,7 @@ from django.db.models.query import ModelIterable, get_related_populators
 from django.db.models.sql import UpdateQuery
 from django.utils import timezone
 
-from annotation.models.plans import keeps_plans, plan_once
+from annotation.models.plans import keeps_plans, plan_once, preamble
 
 Row = TypeVar("Row", bound=models.Model)
 _preparing = ContextVar("preparing", default=False)
@@ -106,10 +106,11 @@ class _Statement:
             for name, each in self.open.items()
         }
         with database.cursor() as cursor:
+            settings = preamble(database) if database.vendor == "postgresql" else ""
             if keeps_plans(database):
                 name = plan_once(database, self.sql, self.fixed, list(bound))
                 places = f"({', '.join(['%s'] * len(bound))})" if bound else ""
-                cursor.execute(f"EXECUTE {name}{places}", list(bound.values()))
+                cursor.execute(f"{settings}EXECUTE {name}{places}", list(bound.values()))
             else:
                 cursor.execute(self.sql, self.fixed | bound)
             if self.read is None:

@@ -34,8 +34,9 @@ def claim_assignment(membership: Membership) -> Assignment | None:
     """The rater's open assignment, else their reserved one, else a new one."""
     with atomic_in_turn():
         lock_membership(membership)
-        grade_qualification(membership)
-        stage = stage_of(membership)
+        if (stage := stage_of(membership)) != Stage.RATING:
+            grade_qualification(membership)
+            stage = stage_of(membership)
         if stage in PURPOSES:
             return _claim(membership, stage)
         release_leases(membership)
