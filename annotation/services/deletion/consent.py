@@ -33,13 +33,14 @@ def plan_consent_withdrawal(actor: Actor, user: User, batch: Batch | None = None
     batches = _batches(actor, user, batch)
     ratings = user.ratings.filter(batch__in=batches)
     assignments = user.assignments.filter(batch__in=batches)
-    where = ", ".join(map(str, batches)) or "any batch"
+    rated_in = Batch.objects.filter(pk__in=ratings.values("batch_id"))
+    where = ", ".join(map(str, rated_in)) or batch or "any batch"
     counts = {
         "earlier version(s) of ratings": RatingRevision.objects.filter(rating__in=ratings).count(),
         "late answer(s)": assignments.filter(late_answers__isnull=False).count(),
         "skip(s) and report(s)": assignments.filter(state__in=["skipped", "reported"]).count(),
     }
-    plan = Plan(f"Withdraw the consent of {user} to {batch or 'everything'}", user.name)
+    plan = Plan(f"Withdraw the consent of {user} to {batch or 'every batch'}", user.name)
     plan.goes = [
         f"{ratings.count():,} rating(s) in {where}. Their clips go back into the queue",
         *counted(counts),

@@ -1,3 +1,4 @@
+import os
 from argparse import ArgumentParser
 from typing import Any
 
@@ -27,4 +28,6 @@ class Command(EvalBenchCommand):
             self.say(f"  {name:18}{password}")
         self.say("")
         if listener:
+            # A line for each request would push the logins off the screen.
+            os.environ.setdefault("EVALBENCH_LOG_LEVEL", "WARNING")
             serve(listener, web_processes=2, say=self.say)
