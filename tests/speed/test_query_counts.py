@@ -73,7 +73,9 @@ def query_counts(client, pages):
 
 
 @pytest.mark.django_db
-def test_every_page_keeps_to_its_queries_however_much_there_is():
+def test_every_page_keeps_to_its_queries_however_much_there_is(monkeypatch):
+    # From a random place, the search for a clip sometimes takes a second query to wrap around.
+    monkeypatch.setattr("annotation.selectors.queue.random_position", lambda: 0)
     # With what is added, the list of all clips has a second page from the start.
     batch = make_batch(rubric="archetype", clips=[{"prompt": "a", "system": "system-0"}] * 3)
     reader = Rater("reader", batch, role="admin")

@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from annotation.errors import Conflict
 from annotation.formats.exports.privacy import REMOVED, is_distinctive
-from annotation.models import Batch, Invite, Participant, Release, Role, Tally, Upload, User
-from annotation.selectors.marks import LARGE, rows_of
+from annotation.models import Batch, Invite, Participant, Rating, Release, Role, Tally, Upload, User
+from annotation.selectors.marks import LARGE, up_to_large
 from annotation.selectors.subjects import batches_of
 from annotation.services.access import Actor, record_event, require_role
 from annotation.services.deletion.leftovers import deleting, finish_deleting
@@ -35,7 +35,7 @@ def plan_erasure(actor: Actor, user: User, *, thorough: bool = False) -> Plan:
         *describe_uploads(_uploads(names, batches)),
     ]
     releases = [release for release in _releases(batches) if not release.emptied_at]
-    if thorough or sum(map(rows_of, batches)) < LARGE:
+    if thorough or up_to_large(Rating.objects.filter(batch__in=batches)) < LARGE:
         mentions: Counter[str] = Counter()
         for place in live_places(user, names, batches):
             mentions[place.what] += place.count(names)
