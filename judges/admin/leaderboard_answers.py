@@ -5,6 +5,7 @@ from typing import Any
 
 from annotation.admin.figures import UNDEFINED, answer, figure, share
 from annotation.rubrics.definition import Dimension, RubricSpec
+from annotation.stats.leaderboard.gates import gates_before, nearest_answer
 from judges.admin.leaderboard_query import Asked
 from judges.selectors.leaderboard_clips import Heard
 
@@ -36,7 +37,7 @@ def _judged(rubric: RubricSpec, dimension: Dimension, scores: Mapping[str, Any])
     if value is None:
         return {"text": UNDEFINED}
     nearest = {
-        each.key: min(reversed(each.domain), key=lambda point: abs(score - point))
+        each.key: each.domain[nearest_answer(each, score)]
         for each in rubric.dimensions
         if each.is_numeric and (score := scores.get(each.key)) is not None
     }
@@ -47,9 +48,8 @@ def _judged(rubric: RubricSpec, dimension: Dimension, scores: Mapping[str, Any])
 def _closed_as(rubric: RubricSpec, dimension: Dimension, answers: Mapping[str, Any]) -> str:
     """The gate that closed a question may be several back. The earliest one names it."""
     mark = ""
-    while gate := dimension.ask_if:
+    for gate, _ in gates_before(rubric, dimension):
         given = answers.get(gate.dimension)
         if given is not None and not gate.is_opened_by(given):
             mark = "rejected" if given is False else "gated"
-        dimension = rubric.by_key[gate.dimension]
     return mark

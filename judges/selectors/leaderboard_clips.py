@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from annotation.models import Batch, Clip, Rating
 from annotation.stats.leaderboard.entries import Source
 from judges.models import Prediction
-from judges.selectors.leaderboards import View, benchmark_of, clips_of_systems, column
+from judges.selectors.leaderboards import View, clips_of_systems, column, expected_answers
 from judges.selectors.overlap import seen_by
 
 # A scenario and one of its styles; both are empty for a clip without a scenario.
@@ -76,9 +76,9 @@ def line_up(
 
 
 def _expected(batch: Batch, clips: QuerySet[Any], narrowing: dict[str, str]) -> list[Item]:
-    if benchmark := benchmark_of(batch):
-        return sorted(benchmark.items.filter(**narrowing).values_list("scenario", "style"))
-    return sorted(clips.exclude(scene="").values_list("scene", "style").distinct())
+    answered = clips.exclude(scene="").values_list("scene", "style", "language").distinct()
+    expected = expected_answers(batch, answered, **narrowing)
+    return sorted({(scenario, style) for scenario, style, *_ in expected})
 
 
 def heard(lines: Sequence[Line], view: View) -> dict[int, Heard]:

@@ -11,10 +11,9 @@ from annotation.models import Batch, Clip, Rating, User
 from annotation.stats.leaderboard.entries import Entries
 from annotation.stats.sampling import valid_sample
 from judges.models import Judge
-from judges.selectors.leaderboards import benchmark_of, clips_of_systems
+from judges.selectors.leaderboards import OF_SCENARIO, clips_of_systems, expected_answers
 from judges.selectors.overlap import seen_by
 
-OF_SCENARIO = ["scenario", "style", "language", "category"]
 TEXTS = ["id", "system", *OF_SCENARIO, "source"]
 FLAGS = ["dropped", "reported", "drawn"]
 CHUNK = 5000
@@ -73,11 +72,8 @@ def _clips(batch: Batch) -> pd.DataFrame:
 
 
 def _expected(batch: Batch, clips: pd.DataFrame) -> pd.DataFrame:
-    """Without a benchmark, whatever any system has answered is expected of all."""
-    if benchmark := benchmark_of(batch):
-        return pd.DataFrame(list(benchmark.items.values_list(*OF_SCENARIO)), columns=OF_SCENARIO)
-    answered = clips.loc[clips["scenario"] != "", OF_SCENARIO]
-    return answered.drop_duplicates(["scenario", "style"]).reset_index(drop=True)
+    answered = clips[OF_SCENARIO].drop_duplicates().itertuples(index=False, name=None)
+    return pd.DataFrame(expected_answers(batch, answered), columns=OF_SCENARIO)
 
 
 def _judged(batch: Batch, judge: Judge, clips: pd.DataFrame) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,7 +21,8 @@ from judges.selectors.judges import BULKY, active_judge, get_judge
 from judges.selectors.overlap import require_same_scales
 
 # Raise it when the figures change, so that stored ones are computed again.
-METHOD_VERSION = 1
+METHOD_VERSION = 2
+OF_SCENARIO = ["scenario", "style", "language", "category"]
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,22 @@ def batches_with_systems() -> QuerySet[Batch]:
 
 def benchmark_of(batch: Batch) -> Benchmark | None:
     return Benchmark.objects.filter(batch=batch).first()
+
+
+def expected_answers(
+    batch: Batch, answered: Iterable[tuple[str, ...]], **narrowing: str
+) -> list[tuple[str, ...]]:
+    """Rows of OF_SCENARIO. Without a benchmark, whatever any system answered is expected of all.
+
+    `answered` has such rows, of the clips within `narrowing`; it may leave their category out.
+    """
+    if benchmark := benchmark_of(batch):
+        return list(benchmark.items.filter(**narrowing).values_list(*OF_SCENARIO))
+    # One scenario's name may serve in several languages.
+    first: dict[tuple[str, ...], tuple[str, ...]] = {}
+    for row in answered:
+        first.setdefault(row[:3], row)
+    return [row for row in first.values() if row[0]]
 
 
 def leaderboard_stamp(batch: Batch, judge: Judge | None) -> tuple[int, str]:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from annotation.rubrics.definition import Dimension, Gate
+from annotation.rubrics.definition import Dimension
 from annotation.stats.leaderboard.entries import Source
+from annotation.stats.leaderboard.gates import gates_before, opens
 from annotation.stats.leaderboard.groups import ratio, sums
 from annotation.stats.leaderboard.scope import Scope
 
@@ -68,21 +69,11 @@ def clip_means(scores: list[Scores]) -> np.ndarray:
 
 
 def _is_asked(scope: Scope, judged: pd.DataFrame, dimension: Dimension) -> np.ndarray:
-    """A judge scores every question, so the rubric's gates are applied to its own scores."""
     asked = np.ones(len(judged), bool)
-    while gate := dimension.ask_if:
-        dimension = scope.entries.rubric.by_key[gate.dimension]
-        if dimension.is_numeric and dimension.key in judged:
-            asked &= _opens(gate, dimension, _column(judged, dimension.key))
+    for gate, opener in gates_before(scope.entries.rubric, dimension):
+        if opener.is_numeric and opener.key in judged:
+            asked &= opens(gate, opener, _column(judged, opener.key))
     return asked
-
-
-def _opens(gate: Gate, dimension: Dimension, scores: np.ndarray) -> np.ndarray:
-    """Each score counts as the nearest answer that a person could give, a half going up."""
-    points = np.array(dimension.domain, float)
-    nearest = np.searchsorted((points[1:] + points[:-1]) / 2, scores, side="right")
-    opening = np.array([gate.is_opened_by(answer) for answer in dimension.domain])
-    return opening[nearest] & np.isfinite(scores)
 
 
 def _column(table: pd.DataFrame, key: str) -> np.ndarray:

@@ -115,3 +115,19 @@ def test_a_large_batch_is_ranked_in_a_job_and_says_when_it_is_stale(
 
     review_clip(None, Clip.objects.get(external_id="b2"), "drop")
     assert client.get(address).json()["current"] is False
+
+
+def test_one_scenarios_name_serves_in_two_languages(command, board, tmp_path):
+    add_rubric(None, QUALITY)
+    given = [("a", "en", 5), ("a", "zh", 1), ("b", "en", 4)]
+    rows = [
+        {"clip": f"{system}{language}{n}", "rater": "r", "quality": score, "system": system}
+        | {"scenario": f"s{n}", "language": language}
+        for system, language, score in given
+        for n in range(2)
+    ]
+    file = write_csv(tmp_path / "r.csv", rows)
+    command("import_ratings", file, "--batch", "b", "--rubric", "quality", "--create-clips")
+
+    assert {name: row["missing"] for name, row in by_system(board("b")).items()} == {"a": 0, "b": 2}
+    assert by_system(board("b", "--language", "en"))["a"]["mean"] == 5
