@@ -136,3 +136,11 @@ def test_a_job_is_cancelled_by_an_admin_but_not_by_another_researcher(admin):
     assert admin.post(cancel, 200)["state"] == "cancelled"
     admin.post(cancel, 409)
     assert [job["title"] for job in admin.get("jobs/", state="cancelled")["results"]] == ["Hers"]
+
+
+@pytest.mark.parametrize("path", ["batches/study/next/", "batches/"])
+def test_a_body_of_null_is_refused_in_the_usual_shape(batch, path):
+    admin = Script.of("admin", "ada")
+    admin.post("batches/study/annotators/", person="ada")
+    reply = admin.client.post(f"/api/v1/{path}", "null", content_type="application/json")
+    assert (reply.status_code, [*reply.json()]) == (400, ["non_field_errors"])
