@@ -35,7 +35,16 @@ def new_judge(actor: Actor, name: str, release: Release, recipe: Recipe) -> Judg
         .first()
     ):
         raise Conflict(f"'{name}' is a judge for {other.release.rubric.key}. Choose another name.")
+    _require_no_version_of_another(name)
     return judge
+
+
+def _require_no_version_of_another(name: str) -> None:
+    """A whole name wins over `NAME@2`, so it would change which judge a script or a link means."""
+    stem, _, version = name.rpartition("@")
+    taken = set(Judge.objects.filter(name__in=[stem, name]).values_list("name", flat=True))
+    if version.isdecimal() and taken == {stem}:
+        raise Conflict(f"'{name}' means version {version} of '{stem}'. Choose another name.")
 
 
 def publish_judge(actor: Actor, validation: Validation, scorer: Scorer | None) -> None:

@@ -86,3 +86,15 @@ def test_nothing_is_sent_to_an_endpoint_before_its_count_has_been_shown(
         io.BytesIO(api.get(f"{ROOT}{judge.name}/download/").getvalue())
     ) as package:
         assert not any(KEY.encode() in package.read(name) for name in package.namelist())
+
+
+def test_a_new_name_cannot_take_over_a_version_of_another_judge(api):
+    asked = {"release": "v1", "kind": "prosody"}
+    for name in ("j", "other@1"):
+        finish(api.post(ROOT, {"name": name, **asked}, format="json"))
+    refused = api.post(ROOT, {"name": "j@1", **asked}, format="json")
+    assert (refused.status_code, "version 1 of 'j'" in refused.json()["detail"]) == (409, True)
+    assert [api.get(f"{ROOT}{name}/").json()["name"] for name in ("j@1", "other@1")] == [
+        "j",
+        "other@1",
+    ]
