@@ -15,6 +15,7 @@ from judges.ml.examples import ClipScores, Example
 from judges.ml.interface import Recipe
 from judges.ml.kinds import complete_recipe, get_kind, train_scorer
 from judges.ml.learning_curve import learning_curve
+from judges.ml.queries import settle_queries
 from judges.models import Judge
 from judges.selectors.examples import held_out_examples, release_examples
 from judges.services.evaluation import Validation
@@ -94,6 +95,8 @@ def _learning_curve(
     progress: Progress,
 ) -> dict[str, Any]:
     rubric, quiet = judge.release.rubric.spec, Background(progress)
+    # Here, or a part of the clips could decide otherwise than the whole whether to hear queries.
+    _, train, _ = settle_queries(train, (), SILENT)
 
     def fit_and_score(subset: Sequence[Example]) -> list[ClipScores]:
         scorer = train_scorer(judge.asked_for, rubric, subset, dev, feature_cache(), quiet)

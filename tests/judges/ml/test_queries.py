@@ -191,3 +191,20 @@ def test_queries_reach_the_judge_from_a_release_and_a_batch(command, tmp_path):
     lines = map(json.loads, (tmp_path / "s.jsonl").read_text().splitlines())
     high = {line["id"] for line in lines if line["fitness"] > 3}
     assert high == {each.id for each in clips if each.answers("fitness") == [5]}
+
+
+def test_the_learning_curve_counts_only_the_clips_that_the_judge_learns_from(command, tmp_path):
+    splits = {"train": TRAIN, "dev": DEV, "test": TEST[:4]}
+    rows = [
+        {**row, "split": name} for name in splits for row in write_clips(tmp_path, splits[name])
+    ]
+    for row in rows[:12]:
+        row["prompt_audio"] = ""
+    labels = [{"clip": c.id, "rater": "r", **c.ratings[0]} for cs in splits.values() for c in cs]
+    manifest = write_csv(tmp_path / "c.csv", rows)
+    command("import_clips", manifest, "--batch", "b", "--rubric", "paralinguistic")
+    command("import_ratings", write_csv(tmp_path / "r.csv", labels), "--batch", "b")
+    command("create_release", "v1", "--batch", "b")
+    command("train_judge", "j", "--release", "v1", "--kind", "prosody")
+    curve = json.loads(command("judge_report", "j", "--json"))["learning_curve"]
+    assert curve["points"][-1]["clips"] == len(TRAIN) - 12
