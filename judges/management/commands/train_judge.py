@@ -1,3 +1,4 @@
+import shlex
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from typing import Any
 
@@ -47,4 +48,9 @@ class Command(EvalBenchCommand):
             self.say(check_training(None, options["name"], release, recipe) or "Ready to train.")
             return
         judge = train_judge(None, options["name"], release, recipe, self.progress)
-        self.say(report_text(judge_report(judge)))
+        self.say(report_text(judge_report(judge, "dev")))
+        reference = shlex.quote(f"{judge.name}@{judge.version}")
+        self.say(
+            "\nChoose among judges on these dev figures, which tuning on dev may flatter.\n"
+            f"Once you have chosen, quote the test report: evalbench judge_report {reference}"
+        )

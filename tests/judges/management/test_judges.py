@@ -20,7 +20,10 @@ def study(command, tmp_path):
 
 
 def test_a_judge_learns_is_reported_on_test_and_scores_new_clips(command, study, tmp_path):
-    assert "mean Pearson" in command(*TRAIN)
+    printed = command(*TRAIN)
+    assert "mean Pearson" in printed
+    assert ("on the dev split" in printed, "on the test split" in printed) == (True, False)
+    assert "judge_report j@1" in printed.splitlines()[-1]
     report = json.loads(command("judge_report", "j", "--json"))
     assert (report["split"], report["coverage"], report["dimensions"]["quality"]["n"]) == (
         "test",
