@@ -12,7 +12,7 @@ from judges.services.systems import add_system
 
 
 class Command(EvalBenchCommand):
-    help = "Add a system's answers to a benchmark, and say what is missing."
+    help = "Add a system's answers to a benchmark, and say what is missing (-v 2 lists it all)."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("system", metavar="NAME@VERSION", help="NAME alone is version 1.")
@@ -38,8 +38,9 @@ class Command(EvalBenchCommand):
         self.warn(fold_repeats(added.report.warnings))
         for problem in added.report.problems:
             self.stderr.write(f"Left out: {problem}")
-        for key in added.coverage.missing:
-            self.stderr.write(f"Missing: {key}", self.style.WARNING)
+        if options["verbosity"] > 1:
+            for key in added.coverage.missing:
+                self.stderr.write(f"Missing: {key}", self.style.WARNING)
         self.say(added.summary)
         if not options["dry_run"]:
             self.say(f"Its clips are in the batch '{added.system.batch}'.")

@@ -1,5 +1,7 @@
+import io
+
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 
 from annotation.errors import NotAllowed, Refusal
 from annotation.models import Audio, Batch, Clip, Event, Rating
@@ -148,7 +150,9 @@ def test_the_command_lists_what_is_missing_and_a_dry_run_stores_nothing(command,
     folder = write_files(tmp_path / "answers", {"007.wav": 1})
     arguments = ("add_system", "tts@2.1", folder, "--benchmark", "roles@1", "--kind", "baseline")
     assert "tts@2.1: Would add 1 clip. Missing 2 of 3" in command(*arguments, "--dry-run")
-    assert "Missing: café\nMissing: 厨师\n" in command.errors
+    assert "Missing:" not in command.errors
+    call_command(*arguments, "--dry-run", verbosity=2, stderr=(errors := io.StringIO()))
+    assert "Missing: café\nMissing: 厨师\n" in errors.getvalue()
     assert [model.objects.count() for model in (Batch, System, Audio)] == [0, 0, 0]
     write_files(folder, {"café.wav": b"not audio"})
     with pytest.raises(CommandError, match="adds only what is missing"):
