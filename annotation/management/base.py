@@ -14,6 +14,9 @@ from annotation.outages import NO_DATABASE, outage_of
 from annotation.progress import Progress
 from annotation.services.database import prepare_database
 
+# A stage does not say what it counts, so tqdm's rate would only be in "it/s".
+BAR_FORMAT = "{l_bar}{bar}| {n_fmt}/{total_fmt} [{elapsed}, {remaining} left]"
+
 
 class TerminalProgress(Progress):
     def __init__(self, *, quiet: bool) -> None:
@@ -25,7 +28,13 @@ class TerminalProgress(Progress):
         if total:
             # A log file gets a line now and then, not ten a second.
             interval = 0.1 if sys.stderr.isatty() else 10
-            self.bar = tqdm(desc=title, total=total, disable=self.quiet, mininterval=interval)
+            self.bar = tqdm(
+                desc=title,
+                total=total,
+                disable=self.quiet,
+                mininterval=interval,
+                bar_format=BAR_FORMAT,
+            )
         else:
             self.log(title)
 
