@@ -45,10 +45,13 @@ def checked_files(files: list[ListedFile]) -> list[ListedFile]:
 
 
 def title_of(files: list[ListedFile]) -> str:
+    """The file, the folder, or else the likely manifest."""
     tops = {file.path.split("/")[0] for file in files}
     if len(files) == 1:
         return files[0].path
-    return tops.pop() if len(tops) == 1 else f"{len(files):,} files"
+    if len(tops) == 1:
+        return tops.pop()
+    return f"{min((file.path for file in files), key=is_audio)} and more"
 
 
 def _checked_path(path: str) -> str:

@@ -112,3 +112,16 @@ def test_every_problem_can_be_downloaded_as_text(ada):
 
 def test_a_file_that_cannot_be_read_is_refused_with_its_cause(ada):
     assert "study.zip is damaged or incomplete" in ada.preview({"study.zip": "PK\3\4 cut"}).text
+
+
+@pytest.mark.parametrize(
+    ("paths", "heading"),
+    [
+        (["my files/a.wav", "my files/b.wav"], "my files 2 files,"),
+        (["a.wav", "clips.csv"], "clips.csv and more 2 files,"),
+        (["a.wav"], "a.wav 1 file,"),
+    ],
+)
+def test_the_heading_names_the_upload_and_counts_its_files_once(ada, paths, heading):
+    ada.begin([[path, 1] for path in paths])
+    assert f"<h3>{heading}" in ada.page().text.replace('<span class="quiet">', "")
