@@ -11,7 +11,7 @@ from annotation.progress import Progress
 from annotation.services.release_options import ReleaseOptions
 from annotation.services.release_repeats import repeat_warnings
 from annotation.services.split_candidates import DONOR_COLUMN, HIDDEN, SOURCE_COLUMN, read_study
-from annotation.services.split_history import NO_HISTORY, read_history
+from annotation.services.split_history import NO_HISTORY, read_history, releases_sharing_clips
 from annotation.stats.candidates import Candidate
 from annotation.stats.conditions import parse_test_sets
 from annotation.stats.leakage import leakage_report
@@ -54,22 +54,32 @@ def choose_contents(
     # Another grouping would cut across the kept splits, and every new clip would bridge them.
     if not options.group_by and (grouping := history.grouping(study.batch_ids, clips)):
         options = replace(options, group_by=grouping)
-        warnings.append(f"Grouped by {' and '.join(grouping)}, as in the release before.")
+        before = history.latest(study.batch_ids)
+        warnings.append(f"Grouped by {' and '.join(grouping)}, as in release '{before}'.")
     others = [*study.others, *(clip for pk, clip in study.chosen.items() if pk not in chosen)]
     splits = split_clips(clips, options.plan(), others)
     if not splits.by_id:
         name, reason = next(iter(splits.left_out.items()))
         raise Refusal(f"There is nothing to release: no clip fits a split. Take '{name}'. {reason}")
-    warnings += moved_warnings(study.moved_from, splits.by_id) + splits.warnings
+    moved = (pk for pk, clip in chosen.items() if clip.id in study.moved_from)
+    decided_by = {history.placements[pk].by for pk in moved}
+    warnings += moved_warnings(study.moved_from, splits.by_id, decided_by) + splits.warnings
     if splits.left_out:
         warnings.append(f"{len(splits.left_out):,} clip(s) fit no split and are left out.")
     if options.fresh_splits:
-        warnings.insert(0, FRESH_WARNING)
+        warnings.insert(0, _fresh_warning(batches))
     kept = {pk: clip for pk, clip in chosen.items() if clip.id in splits.by_id}
     warnings += repeat_warnings(batches, kept, ratings)
     copies = _copy_clips(batches, kept, splits.by_id, ratings)
     leakage = leakage_report(list(kept.values()), splits.by_id)
     return Contents(copies, options, warnings, splits.left_out, leakage, removed)
+
+
+def _fresh_warning(batches: Sequence[Batch]) -> str:
+    names = " or ".join(f"'{name}'" for name in releases_sharing_clips(batches))
+    return (
+        FRESH_WARNING.replace("an earlier release", f"release {names}") if names else FRESH_WARNING
+    )
 
 
 def _counted_ratings(batches: Sequence[Batch]) -> Ratings:

@@ -35,12 +35,17 @@ class History:
         }
         return dict(latest.values())
 
+    def latest(self, batch_ids: set[int]) -> Release | None:
+        own = [release for release in self.releases if self.batches_of[release.pk] & batch_ids]
+        return own[-1] if own else None
+
     def grouping(self, batch_ids: set[int], clips: Sequence[Candidate]) -> list[str]:
         """What these batches' latest release was grouped by, as far as the clips have it."""
-        own = [release for release in self.releases if self.batches_of[release.pk] & batch_ids]
+        latest = self.latest(batch_ids)
         # A grouping that gave no test split would keep every later release from having one.
-        worked = own and own[-1].counts["splits"]["test"]["clips"]
-        columns = own[-1].options.get("group_by", []) if worked else []
+        if latest is None or not latest.counts["splits"]["test"]["clips"]:
+            return []
+        columns = latest.options.get("group_by", [])
         return [name for name in columns if any(clip.column(name) for clip in clips)]
 
     def same_study(self, start: Iterable[int], marks: Iterable[tuple[int, object]]) -> set[int]:
@@ -89,6 +94,16 @@ def read_history(batches: Sequence[Batch]) -> History:
             placements.pop(clip_id, None)
             placements[clip_id] = Placement(split, by)
     return History(placements, releases, dict(batches_of))
+
+
+def releases_sharing_clips(batches: Sequence[Batch]) -> list[str]:
+    """The names of those that hold a clip of these batches, or its recording; oldest first."""
+    recordings = Clip.objects.filter(batch__in=batches).values("audio__fingerprint")
+    own, alike = (
+        Q(pk__in=ReleaseClip.objects.filter(shared).values("release_id").distinct())
+        for shared in (Q(clip__batch__in=batches), Q(audio__fingerprint__in=recordings))
+    )
+    return list(Release.objects.filter(own | alike).order_by("pk").values_list("name", flat=True))
 
 
 def history_stamp() -> tuple[int, int]:

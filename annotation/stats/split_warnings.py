@@ -1,7 +1,7 @@
 """Saying why a split is empty or leaks, and what to try."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from annotation.stats.candidates import Candidate, columns_of, side_of
 from annotation.stats.ties import Ties, groups_of, sides_of, ties_of
@@ -19,16 +19,19 @@ def crossing_warnings(ties: Ties, placed: dict[str, str], cause: str) -> list[st
     ]
 
 
-def moved_warnings(before: Mapping[str, str], by_id: Mapping[str, str]) -> list[str]:
-    """Both give splits by id."""
+def moved_warnings(
+    before: Mapping[str, str], by_id: Mapping[str, str], decided_by: Collection[str] = ()
+) -> list[str]:
+    """Both give splits by id. `decided_by` names what gave those of `before`."""
     sides = [(side_of(split), side_of(by_id[c])) for c, split in before.items() if c in by_id]
     moves = Counter(f"from {old} to {new}" for old, new in sides if old != new)
     if not moves:
         return []
     listed = ", ".join(f"{count:,} {move}" for move, count in sorted(moves.items()))
+    origin = f"Their old sides come from {' and '.join(sorted(decided_by))}. " * bool(decided_by)
     return [
         f"{moves.total():,} clip(s) change sides, as fresh splits of another batch moved their "
-        f"recordings: {listed}. Test no judge across this release and earlier ones."
+        f"recordings: {listed}. {origin}Test no judge across this release and earlier ones."
     ]
 
 

@@ -19,7 +19,18 @@ def test_clips_that_another_batchs_fresh_splits_moved_are_counted_once():
     release = freeze("v2", "a")
     moved = len(before.items() - splits_of(release).items())
     assert release.warnings[0].startswith(f"{moved} clip(s) change sides")
+    assert "old sides come from release 'v1'." in release.warnings[0]
     assert "change sides" not in " ".join(freeze("v3", "a").warnings)
+
+
+def test_warnings_name_the_releases_that_they_are_about():
+    rated_batch("a", [{**row, "voice": f"v{n}"} for n, row in enumerate(ROWS)])
+    rated_batch("copy", ROWS)
+    rated_batch("apart", [{**row, "audio": f"other-{row['audio']}"} for row in ROWS])
+    freeze("unrelated", "apart")
+    freeze("v1", "a", group_by=["voice"], fresh_splits=True)
+    assert "Grouped by voice, as in release 'v1'." in freeze("v2", "a").warnings
+    assert "on release 'v1' or 'v2' may" in freeze("v3", "copy", fresh_splits=True).warnings[0]
 
 
 def test_negatives_name_their_source_and_donor_by_the_prefixed_ids():

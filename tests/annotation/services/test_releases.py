@@ -110,7 +110,7 @@ def test_a_contradicting_split_column_is_refused_unless_the_splits_are_fresh():
 def test_fresh_splits_are_recorded_and_later_releases_follow_them(batch):
     first, fresh = freeze("v1", batch), freeze("v2", batch, seed=1, fresh_splits=True)
     assert fresh.options["fresh_splits"]
-    assert "drawn afresh" in fresh.warnings[0]
+    assert "drawn afresh, so a judge trained on release 'v1' may" in fresh.warnings[0]
     assert splits_of(first) != splits_of(fresh) == splits_of(freeze("v3", batch))
 
 
