@@ -93,8 +93,9 @@ class AnnotationReader:
                     raise ValueError(cause) from error
                 answer = _listed_part(dimension, entry, context)
                 rating.extras[dimension.key] = entry
-                message = f"{rating.rater}: {cause}; the value is kept aside"
-                self._ratings.warnings.append(Problem(rating.row, message, rating.file, cause))
+                note = f"{cause}; the value is kept aside"
+                problem = Problem(rating.row, f"{rating.rater}: {note}", rating.file, cause, note)
+                self._ratings.warnings.append(problem)
             rating.answers[dimension.key] = answer
         rating.extras |= {key: entry for key, entry in entries.items() if entry not in SKIPPED}
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from annotation.errors import Refusal
 from annotation.formats.layout import Layout
@@ -22,6 +22,11 @@ class Problem:
     file: str = ""
     # The message without the name that it starts with, where it starts with one.
     cause: str = field(default="", compare=False)
+    # Where the message names a rater: what to tell those who know raters only by pseudonym.
+    nameless: str = field(default="", compare=False)
+
+    def without_names(self) -> "Problem":
+        return replace(self, message=self.nameless) if self.nameless else self
 
     def __str__(self) -> str:
         row = "" if self.row is None else f"row {self.row}"

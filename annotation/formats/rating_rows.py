@@ -44,7 +44,8 @@ class RatingsFile:
             self.rows.append(rating)
         else:
             message = f"skipped, as {quoted(rating.rater)} gave no answer"
-            self.warnings.append(Problem(rating.row, message, rating.file))
+            nameless = "skipped, as its rater gave no answer"
+            self.warnings.append(Problem(rating.row, message, rating.file, nameless=nameless))
 
 
 def says_simulated(origin: Any) -> bool:

@@ -115,7 +115,8 @@ def _lookalike_raters(rows: list[RatingRow]) -> list[Problem]:
         plain = " ".join(unicodedata.normalize("NFKC", row.rater).casefold().split()).rstrip(".")
         if (earlier := spellings.setdefault(plain, row.rater)) != row.rater:
             note = f"{quoted(row.rater)} and {quoted(earlier)} look alike, and count as two raters"
-            warnings.append(Problem(row.row, note, row.file))
+            nameless = "its rater's name looks like an earlier one, and they count as two raters"
+            warnings.append(Problem(row.row, note, row.file, nameless=nameless))
     return warnings
 
 
