@@ -131,8 +131,8 @@ class _Writer:
             elif earlier == rating.answers:
                 self.report.ratings_present += 1
             else:
-                problem = f"'{row.rater}' has already rated clip '{row.clip}', with other answers"
-                self.report.problems.append(Problem(row.row, problem, row.file))
+                problem = f"has already rated clip '{row.clip}', with other answers"
+                self.report.problems.append(_about_rater(row, problem))
         self.report.ratings_added += len(ratings)
         if not self.report.dry_run:
             Rating.objects.bulk_create(ratings)
@@ -149,8 +149,8 @@ class _Writer:
         complete = complete_answers(self.batch.rubric.spec, row.answers)
         if complete.against_gate:
             keys = ", ".join(complete.against_gate)
-            note = f"'{row.rater}' answered {keys} although the rubric would not have asked; kept"
-            self.report.warnings.append(Problem(row.row, note, row.file))
+            note = f"answered {keys} although the rubric would not have asked; kept"
+            self.report.warnings.append(_about_rater(row, note))
         rater = self._rater(row)
         simulated = row.simulated or rater.kind == User.Kind.SIMULATED
         return Rating(
@@ -173,5 +173,10 @@ class _Writer:
                 rater.save()
             if rater.username == row.rater:
                 note = f"the ratings of '{row.rater}' are credited to the account of that name"
-                self.report.warnings.append(Problem(row.row, note, row.file))
+                nameless = "its rater's ratings are credited to the account of the same name"
+                self.report.warnings.append(Problem(row.row, note, row.file, nameless=nameless))
         return self.raters[key]
+
+
+def _about_rater(row: RatingRow, deed: str) -> Problem:
+    return Problem(row.row, f"'{row.rater}' {deed}", row.file, nameless=f"its rater {deed}")

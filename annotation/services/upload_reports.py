@@ -9,7 +9,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from annotation.formats.cells import protect_cell
-from annotation.formats.problems import fold_repeats
+from annotation.formats.problems import Problem, fold_repeats
 from annotation.models import Upload
 from annotation.rubrics.answers import UNSTORABLE
 from annotation.services.import_report import ImportReport
@@ -29,9 +29,19 @@ def store_report(upload: Upload, report: ImportReport) -> dict[str, Any]:
         **{count: getattr(report, count) for count in COUNTS},
         "problem_count": len(report.problems),
         "warning_count": len(report.warnings),
-        "problems": _first_lines([str(problem) for problem in report.problems]),
-        "warnings": _first_lines(fold_repeats(report.warnings)),
+        **_findings(report.problems, report.warnings),
+        "nameless": _findings(
+            [each.without_names() for each in report.problems],
+            [each.without_names() for each in report.warnings],
+        ),
         "file": name,
+    }
+
+
+def _findings(problems: list[Problem], warnings: list[Problem]) -> dict[str, list[str]]:
+    return {
+        "problems": _first_lines([str(problem) for problem in problems]),
+        "warnings": _first_lines(fold_repeats(warnings)),
     }
 
 

@@ -134,7 +134,9 @@ def run_import(actor: Actor, progress: Progress, *, upload_id: int, revision: in
 
 
 def _outcome(upload: Upload) -> Outcome:
-    summary, problems, warnings = (upload.report[k] for k in ("summary", "problems", "warnings"))
+    # Researchers read jobs, and know raters only by pseudonym.
+    report = upload.report | upload.report.get("nameless", {})
+    summary, problems, warnings = (report[k] for k in ("summary", "problems", "warnings"))
     return Outcome(summary, ("annotation.batch", upload.target.pk), problems, warnings)
 
 

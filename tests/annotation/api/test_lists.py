@@ -144,3 +144,21 @@ def test_a_body_of_null_is_refused_in_the_usual_shape(batch, path):
     admin.post("batches/study/annotators/", person="ada")
     reply = admin.client.post(f"/api/v1/{path}", "null", content_type="application/json")
     assert (reply.status_code, [*reply.json()]) == (400, ["non_field_errors"])
+
+
+def test_an_imports_job_names_no_rater_but_the_admins_findings_do(db, client):
+    admin, researcher = Script.of("admin", "ada"), Script.of("researcher", "rita")
+    make_user("carmen", batch=make_batch("named", clips=1))
+    rows = ["c0,alice,3", "c0,alice,4", "c0,Alice.,3", "c0,carmen,3", "c0,robert,"]
+    files = {"r.csv": "\n".join(["clip,rater,quality", *rows])}
+    job = admin.send("batches/named/imports/", files, holds="ratings")
+
+    result = researcher.get(f"jobs/{job['id']}/")["result"]
+    assert [len(result["problems"]), len(result["warnings"])] == [1, 3]
+    client.force_login(User.objects.get(username="rita"))
+    page = client.get(f"/admin/annotation/job/{job['id']}/")
+    seen = f"{result} {page.text}".lower()
+    names = ["alice", "carmen", "robert"]
+    assert ("row 3" in page.text, [name for name in names if name in seen]) == (True, [])
+    findings = admin.get(f"batches/named/imports/{job['id']}/findings/").decode()
+    assert [name for name in names if name in findings] == names
