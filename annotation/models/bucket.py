@@ -2,8 +2,9 @@
 
 import errno
 import io
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from datetime import datetime
 from functools import cached_property, partial
 from logging import getLogger
 from typing import Any
@@ -16,6 +17,7 @@ from storages.backends.s3 import S3Storage
 from annotation.errors import StorageUnavailable
 
 MOST_READ_AHEAD = 8 * 1024 * 1024
+TRIES = 3
 logger = getLogger(__name__)
 
 
@@ -79,7 +81,7 @@ class BucketStorage(S3Storage):
     client_config = Config(
         connect_timeout=3,
         read_timeout=10,
-        retries={"mode": "standard", "total_max_attempts": 3},
+        retries={"mode": "standard", "total_max_attempts": TRIES},
         max_pool_connections=32,
         # An AWS profile may say "auto", which asks the metadata service where the machine is.
         defaults_mode="standard",
@@ -105,10 +107,14 @@ class BucketStorage(S3Storage):
 
     def _fetch(self, name: str, wanted: range) -> bytes:
         with _asking(name):
-            reply = self.connection.meta.client.get_object(
-                **self._address(name), Range=f"bytes={wanted.start}-{wanted.stop - 1}"
-            )
-            data = reply["Body"].read()
+            # boto tries a request again, but not a reply that breaks off.
+            for tries_left in reversed(range(TRIES)):
+                reply = self.connection.meta.client.get_object(
+                    **self._address(name), Range=f"bytes={wanted.start}-{wanted.stop - 1}"
+                )
+                with suppress(BotoCoreError) if tries_left else nullcontext():
+                    data = reply["Body"].read()
+                    break
         if len(data) != len(wanted):
             raise StorageUnavailable("the bucket sent other bytes than were asked for")
         return data
@@ -117,8 +123,14 @@ class BucketStorage(S3Storage):
         return {"Bucket": self.bucket_name, "Key": self._normalize_name(name)}
 
     def size(self, name: str) -> int:
-        with _asking(name):
-            return self.connection.meta.client.head_object(**self._address(name))["ContentLength"]
+        client = self.connection.meta.client
+        try:
+            with _asking(name):
+                return client.head_object(**self._address(name))["ContentLength"]
+        except FileNotFoundError:
+            # A HEAD answers the same when the whole bucket is missing. A listing does not.
+            self.listdir(name)
+            raise
 
     def _save(self, name: str, content: File[bytes]) -> str:
         with _asking():
@@ -129,8 +141,25 @@ class BucketStorage(S3Storage):
             return super().exists(name)
 
     def delete(self, name: str) -> None:
+        # django-storages takes any 404 for success, even that of a missing bucket.
+        with suppress(FileNotFoundError), _asking(name):
+            self.connection.meta.client.delete_object(**self._address(name))
+
+    def abort_unfinished_saves(self, folders: Iterable[str], before: datetime) -> None:
+        """A large file goes in pieces, which no listing shows and a killed process leaves."""
+        client = self.connection.meta.client
+        ours = tuple(self._normalize_name(f"{folder}/") for folder in folders)
         with _asking():
-            super().delete(name)
+            pages = client.get_paginator("list_multipart_uploads").paginate(Bucket=self.bucket_name)
+            for save in [each for page in pages for each in page.get("Uploads", ())]:
+                if not save["Key"].startswith(ours):
+                    continue
+                which = {"Bucket": self.bucket_name} | {k: save[k] for k in ("Key", "UploadId")}
+                # Not every server says when a save began.
+                times = [save["Initiated"]] if "Initiated" in save else []
+                times += [p["LastModified"] for p in client.list_parts(**which).get("Parts", ())]
+                if times and max(times) < before:
+                    client.abort_multipart_upload(**which)
 
     def listdir(self, name: str) -> tuple[list[str], list[str]]:
         with _asking():

@@ -12,6 +12,7 @@ from django.core.files.storage import default_storage
 from django.db.models import FileField, Q
 from django.utils import timezone
 
+from annotation.errors import StorageUnavailable
 from annotation.models import Audio, Job
 from annotation.models.storage import DurableFileStorage
 from annotation.scratch import ABANDONED_AFTER_SECONDS, remove_old_partial_files
@@ -27,14 +28,18 @@ logger = getLogger(__name__)
 def remove_leftovers() -> None:
     remove_old_partial_files(settings.EVALBENCH_DATA_DIR / "features")
     local = default_storage if isinstance(default_storage, DurableFileStorage) else None
+    before = timezone.now() - GRACE
     if local:
         remove_old_partial_files(Path(local.location))
+    elif abort := getattr(default_storage, "abort_unfinished_saves", None):
+        # The keys may lack this right. The log then says so, and the rest goes on.
+        with suppress(StorageUnavailable):
+            abort([*PUBLISHED_FOLDERS, *AUDIO_FOLDERS, "levelled", "uploads"], before)
     # Only what was written while one of this database's jobs went wrong. A worker that is started
     # on an empty or older database must not take the whole study for leftovers.
     spans = _spans_of_broken_jobs()
     if not spans:
         return
-    before = timezone.now() - GRACE
 
     def is_leftover(name: str) -> bool:
         with suppress(FileNotFoundError):

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
+from django.core.files import File
 from django.core.files.storage import default_storage
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 
@@ -14,15 +16,19 @@ CHUNK_BYTES = 256 * 1024
 def audio_response(request: HttpRequest, name: str) -> HttpResponseBase:
     """There is no file name, date or ETag: any of them would tell a rater which clip this is."""
     try:
-        size = default_storage.size(name)
+        file = default_storage.open(name)
     except FileNotFoundError as error:
         raise NotFound("The audio file is missing from the server's storage.") from error
+    size = file.size
     wanted = _requested_range(request.headers.get("Range", ""), size)
     if wanted is not None and not wanted:
+        file.close()
         return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
     sent = wanted or range(size)
+    chunks = _read(file, sent)
     response = StreamingHttpResponse(
-        _read(name, sent),
+        # The first is read now, while a storage that fails can still change the status.
+        chain([next(chunks, b"")], chunks),
         status=206 if wanted else 200,
         content_type="audio/flac",
         headers={
@@ -49,8 +55,8 @@ def _requested_range(header: str, size: int) -> range | None:
     return range(min(int(first), size), min(int(last) + 1, size) if last else size)
 
 
-def _read(name: str, wanted: range) -> Iterator[bytes]:
-    with default_storage.open(name) as file:
+def _read(file: File[bytes], wanted: range) -> Iterator[bytes]:
+    with file:
         file.seek(wanted.start)
         for start in wanted[::CHUNK_BYTES]:
             yield file.read(min(CHUNK_BYTES, wanted.stop - start))

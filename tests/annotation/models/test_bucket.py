@@ -1,8 +1,10 @@
 import io
 import random
 import zipfile
+from datetime import timedelta
 
 import pytest
+from botocore.response import StreamingBody
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from hypothesis import given
@@ -11,6 +13,7 @@ from hypothesis import strategies as st
 from annotation.config.shared_services import bucket_storage
 from annotation.errors import StorageUnavailable
 from annotation.models.bucket import RangeReader
+from annotation.services import leftovers
 from annotation.services.readiness import readiness
 from annotation.web.ranges import audio_response
 from tests import servers
@@ -46,6 +49,18 @@ def fetched(use_bucket):
     return ranges
 
 
+def cut_downloads(count):
+    """The next downloads begin well, and break off."""
+    cuts = [StreamingBody(io.BytesIO(b"x"), 2) for _ in range(count)]
+
+    def cut(parsed, **_):
+        if cuts:
+            parsed["Body"].close()
+            parsed["Body"] = cuts.pop()
+
+    default_storage.connection.meta.client.meta.events.register("after-call.s3.GetObject", cut)
+
+
 @given(st.lists(st.tuples(st.none() | st.integers(0, 120), st.integers(-1, 40))))
 def test_a_reader_gives_what_a_file_would(steps):
     data = DATA[:100]
@@ -68,6 +83,19 @@ def test_a_download_starts_at_once_and_takes_few_requests(fetched):
     with default_storage.open("b.zip") as file:
         assert b"".join(file.chunks(4096)) == DATA
     assert (fetched[0], len(fetched)) == ("bytes=0-4095", 8)
+
+
+def test_a_download_that_breaks_off_is_tried_again(use_bucket):
+    default_storage.save("a.flac", ContentFile(DATA))
+    cut_downloads(2)
+    assert default_storage.open("a.flac").read() == DATA
+
+
+def test_audio_that_cannot_be_fetched_fails_before_its_status_is_sent(use_bucket, rf):
+    default_storage.save("a.flac", ContentFile(DATA))
+    cut_downloads(3)
+    with pytest.raises(StorageUnavailable):
+        audio_response(rf.get("/"), "a.flac")
 
 
 def test_a_stored_zip_opens(use_bucket):
@@ -104,3 +132,29 @@ def test_a_machine_with_the_wrong_bucket_is_not_ready(use_bucket, db):
     assert readiness()["storage"] == "ok"
     use_bucket(EVALBENCH_S3_BUCKET="misspelt")
     assert readiness()["storage"] == "cannot be used"
+
+
+@pytest.mark.parametrize("ask", ["open", "delete"])
+def test_a_wrong_bucket_is_not_taken_for_a_missing_file(use_bucket, ask):
+    use_bucket(EVALBENCH_S3_BUCKET="misspelt")
+    with pytest.raises(StorageUnavailable, match="NoSuchBucket"):
+        getattr(default_storage, ask)("a.flac")
+
+
+def test_the_pieces_of_a_large_file_whose_worker_was_killed_are_removed(
+    s3, use_bucket, db, monkeypatch
+):
+    use_bucket(EVALBENCH_S3_PREFIX="lab")
+    ours, others = ["lab/exports/a.zip"], ["lab/thesis.zip", "lab2/exports/a.zip"]
+    for key in ours + others:
+        begun = s3.client.create_multipart_upload(Bucket=s3.bucket, Key=key)["UploadId"]
+        s3.client.upload_part(Bucket=s3.bucket, Key=key, UploadId=begun, PartNumber=1, Body=b"x")
+
+    def left_by_a_sweep():
+        leftovers.remove_leftovers()
+        unfinished = s3.client.list_multipart_uploads(Bucket=s3.bucket)["Uploads"]
+        return sorted(each["Key"] for each in unfinished)
+
+    assert left_by_a_sweep() == ours + others
+    monkeypatch.setattr(leftovers, "GRACE", timedelta(0))
+    assert left_by_a_sweep() == others
