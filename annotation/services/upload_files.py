@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from tempfile import TemporaryFile
 from typing import Any
@@ -20,7 +20,7 @@ from annotation.errors import Conflict, Refusal
 from annotation.formats.bundles import Bundle
 from annotation.formats.file_lists import ListedFile, checked_files, parse_file_list, title_of
 from annotation.formats.packing import bundle_of_upload
-from annotation.models import Batch, Job, Role, Upload, UploadPart
+from annotation.models import Batch, Job, Leftover, Role, Upload, UploadPart
 from annotation.progress import Progress
 from annotation.services.access import Actor, record_event, require_role
 
@@ -108,13 +108,11 @@ def require_whole(upload: Upload) -> None:
 def opened_upload(upload: Upload, progress: Progress) -> Iterator[Bundle]:
     def parts() -> Iterator[bytes]:
         for part in upload.parts.all():
-            with part.file.open() as file:
-                yield file.read()
+            yield _read(str(part.file))
             progress.advance()
 
     progress.stage("Gathering the files", upload.part_count)
-    with default_storage.open(upload.file_list_name) as listing:
-        files = parse_file_list(listing.read())
+    files = parse_file_list(_read(upload.file_list_name))
     # Not the system's temporary folder, which may be held in memory.
     folder = settings.EVALBENCH_DATA_DIR
     with (
@@ -125,9 +123,22 @@ def opened_upload(upload: Upload, progress: Progress) -> Iterator[Bundle]:
         yield bundle
 
 
+def _read(name: str) -> bytes:
+    try:
+        with default_storage.open(name) as file:
+            return file.read()
+    except FileNotFoundError as error:
+        raise Refusal(
+            "The upload's files are missing from this worker's storage. Check that it has the web "
+            "server's storage settings, and send the files again."
+        ) from error
+
+
 def remove_parts(upload: Upload) -> None:
-    for name in upload.parts.values_list("file", flat=True):
-        default_storage.delete(name)
+    """By the folder, not the rows: a part that was sent twice may have a second file."""
+    for name in _files_in(upload.folder):
+        if "." not in name:
+            default_storage.delete(f"{upload.folder}/{name}")
     upload.parts.all().delete()
 
 
@@ -142,6 +153,8 @@ def remove_old_uploads() -> None:
     old = Upload.objects.filter(touched_at__lt=timezone.now() - KEPT_FOR)
     for upload in old:
         _remove(upload, old)
+    for leftover in Leftover.objects.filter(kind=Leftover.Kind.PREFIX, name__startswith="uploads/"):
+        _remove_folder(leftover)
 
 
 def _remove(upload: Upload, among: QuerySet[Upload]) -> bool:
@@ -150,11 +163,21 @@ def _remove(upload: Upload, among: QuerySet[Upload]) -> bool:
         if locked is None or (locked.job and locked.job.state in UNFINISHED):
             return False
         locked.delete()
-    try:
-        _, names = default_storage.listdir(upload.folder)
-    except FileNotFoundError:
-        return True
-    for name in names:
-        default_storage.delete(f"{upload.folder}/{name}")
-    default_storage.delete(upload.folder)
+        # Should the storage fail, this is all that still knows of the files.
+        leftover = Leftover.objects.create(kind=Leftover.Kind.PREFIX, name=f"{upload.folder}/")
+    _remove_folder(leftover)
     return True
+
+
+def _remove_folder(leftover: Leftover) -> None:
+    folder = leftover.name.removesuffix("/")
+    for name in _files_in(folder):
+        default_storage.delete(f"{folder}/{name}")
+    default_storage.delete(folder)
+    leftover.delete()
+
+
+def _files_in(folder: str) -> list[str]:
+    with suppress(FileNotFoundError):
+        return default_storage.listdir(folder)[1]
+    return []

@@ -23,6 +23,9 @@ def store_report(upload: Upload, report: ImportReport) -> dict[str, Any]:
     name = ""
     if report.problems or report.warnings:
         name = default_storage.save(f"{upload.folder}/{uuid.uuid4().hex}.csv", _as_csv(report))
+        # A deletion that took the upload away in the meantime could not see this file.
+        if not Upload.objects.filter(pk=upload.pk).exists():
+            default_storage.delete(name)
     return {
         "summary": report.summary,
         "adds": bool(report.clips_added or report.ratings_added),

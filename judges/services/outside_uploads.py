@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from django.conf import settings
 from django.core.files import File
@@ -13,6 +12,7 @@ from annotation.formats.bundles import Bundle
 from annotation.jobs.runner import Outcome, enqueue_job
 from annotation.models import Job, Release, Upload
 from annotation.progress import Progress
+from annotation.scratch import scratch_folder
 from annotation.services import upload_files
 from annotation.services.access import Actor
 from judges.ml.interface import Recipe
@@ -47,8 +47,8 @@ def run_predictions(actor: Actor, progress: Progress, *, upload_id: int) -> Outc
             lost = "Its worker stopped at the very end, and the list of unused lines was lost."
             return Outcome(f"Added the judge {judge}.", ("judges.judge", judge.pk), [], [lost])
         name, release = upload.options["name"], Release.objects.get(pk=upload.options["release_id"])
-        with TemporaryDirectory(dir=settings.EVALBENCH_DATA_DIR, prefix=".partial-") as scratch:
-            paths = _unpack(bundle, Path(scratch))
+        with scratch_folder(settings.EVALBENCH_DATA_DIR) as scratch:
+            paths = _unpack(bundle, scratch)
             judge, problems, warnings = import_predictions(actor, name, release, paths, progress)
         made = ("judges.judge", judge.pk)
         return Outcome(f"Added the judge {judge}.", made, *map(kept_lines, (problems, warnings)))

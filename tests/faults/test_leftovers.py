@@ -7,11 +7,15 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from annotation.errors import Refusal
 from annotation.jobs.runner import enqueue_job
 from annotation.models import Audio, Job
-from annotation.scratch import remove_dead_scratch, scratch_folder
+from annotation.scratch import OWNER, remove_dead_scratch, scratch_folder
 from annotation.services.leftovers import remove_leftovers
-from tests.factories import make_batch
+from annotation.services.releases import freeze_release
+from judges.services import outside_uploads
+from tests.factories import Rater, make_batch
+from tests.uploading import run_jobs
 
 DAY = 24 * 3600
 UNKNOWN = f"originals/ab/{'ab' * 32}.wav"
@@ -65,3 +69,19 @@ def test_a_scratch_folder_is_kept_while_it_is_held_or_written_to(tmp_path):
             age(path, 2)
         remove_dead_scratch(tmp_path)
         assert set(tmp_path.iterdir()) == {busy, held}
+
+
+@pytest.mark.django_db
+def test_unpacked_predictions_lie_in_a_folder_that_knows_its_owner(monkeypatch):
+    batch, beside = make_batch(clips=1), []
+    Rater("ann", batch).rate()
+
+    def look(actor, name, release, paths, progress):
+        beside.extend(path.name for path in paths[0].parent.iterdir())
+        raise Refusal
+
+    monkeypatch.setattr(outside_uploads, "import_predictions", look)
+    release = freeze_release(None, "v1", [batch])
+    outside_uploads.send_predictions(None, "j", release, [ContentFile(b"{}", "p.jsonl")])
+    run_jobs()
+    assert sorted(beside) == [OWNER, "1-p.jsonl"]

@@ -3,16 +3,21 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from annotation.admin.kit import url_of
+from annotation.errors import StorageUnavailable
 from annotation.formats import limits
-from annotation.models import Clip, Job, Upload
+from annotation.models import Clip, Job, Leftover, Upload
 from annotation.models.upload import PART_BYTES
+from annotation.services import uploads
+from annotation.services.deletion.leftovers import finish_deleting
+from annotation.services.deletion.under_way import discard_uploads
 from annotation.services.upload_files import remove_old_uploads
-from tests.uploading import Uploader, sound, zipped
+from tests.uploading import Uploader, run_jobs, sound, zipped
 
 
 @pytest.fixture
@@ -106,3 +111,48 @@ def test_a_discarded_upload_leaves_nothing(ada):
     ada.preview({"a.wav": sound(), "b.wav": "no audio"})
     ada.client.post(url_of(ada.upload, "discard"))
     assert (Upload.objects.count(), Clip.objects.count(), stored_files()) == (0, 0, [])
+
+
+def test_an_import_leaves_no_copy_of_a_part_that_was_stored_twice(ada):
+    ada.preview({"a.wav": sound(), "b.wav": "no audio"})
+    # As from a web node that died before it wrote the row, or lost the race for it.
+    default_storage.save(f"{ada.upload.folder}/{'ab' * 16}", ContentFile(sound()))
+    ada.confirm()
+    assert {path.suffix for path in stored_files()} == {".json", ".csv"}
+
+
+@pytest.mark.parametrize("finish", [remove_old_uploads, lambda: finish_deleting(None)])
+def test_an_upload_discarded_while_the_storage_is_down_goes_later(ada, monkeypatch, finish):
+    def fail(name):
+        raise StorageUnavailable
+
+    ada.preview({"a.wav": sound()})
+    before = stored_files()
+    with monkeypatch.context() as patch:
+        patch.setattr(default_storage, "delete", fail)
+        ada.client.post(url_of(ada.upload, "discard"))
+    assert (Upload.objects.count(), stored_files()) == (0, before)
+    finish()
+    assert (stored_files(), Leftover.objects.count()) == ([], 0)
+
+
+def test_a_preview_that_outlasts_a_deletion_leaves_no_findings(ada, monkeypatch):
+    def after_a_deletion(upload, report, store=uploads.store_report):
+        discard_uploads([upload])
+        finish_deleting(None)
+        return store(upload, report)
+
+    monkeypatch.setattr(uploads, "store_report", after_a_deletion)
+    ada.begin([["zebedee.wav", 1]])
+    ada.send_part(0, b"x")
+    ada.finish()
+    run_jobs()
+    assert (Job.objects.get().state, stored_files()) == ("cancelled", [])
+
+
+def test_a_worker_that_cannot_see_the_files_says_so(ada):
+    ada.begin([["a.wav", 0]])
+    ada.finish()
+    default_storage.delete(ada.upload.file_list_name)
+    run_jobs()
+    assert "missing from this worker's storage" in Job.objects.get().error
