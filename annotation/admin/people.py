@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from annotation.admin.deletions import PERSON_PAGES
 from annotation.admin.kit import Page, PanelAdmin, actor_of, button, form_page, show, url_of
 from annotation.admin.site import site
-from annotation.models import Role, User
+from annotation.models import Leftover, Role, User
 from annotation.services import users
 from annotation.services.password_resets import reset_link
 
@@ -65,6 +65,7 @@ def detail(request: HttpRequest, user: User) -> HttpResponse:
         submit="Save",
         tokens=user.tokens.filter(revoked_at=None).count(),
         memberships=user.memberships.filter(removed_at=None).select_related("batch"),
+        has_leftovers=Leftover.objects.exists(),
     )
 
 

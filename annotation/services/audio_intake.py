@@ -26,6 +26,8 @@ class AudioIntake:
     def __post_init__(self) -> None:
         self.stored = set(Audio.objects.values_list("sha256", flat=True))
         self.taken_down = _fingerprints_taken_down()
+        # Stored, but without a row by which a takedown could find them.
+        self.unrecorded: dict[str, Audio] = {}
 
     def take(self, chunks: Sequence[list[str]]) -> Generator[Recordings, None, None]:
         """For each chunk, each reference's audio or the reason that it cannot be used.
@@ -51,6 +53,14 @@ class AudioIntake:
                 ) from error
             finally:
                 pool.shutdown(cancel_futures=True)
+                self._remove_taken_down()
+
+    def _remove_taken_down(self) -> None:
+        gone = _fingerprints_taken_down() if self.unrecorded else set()
+        for audio in self.unrecorded.values():
+            if audio.fingerprint in gone:
+                default_storage.delete(audio.original_name)
+                default_storage.delete(audio.playback_name)
 
     def _record(self, results: Recordings) -> Recordings:
         # Again for each chunk, since a long import may outlast a takedown.
@@ -64,6 +74,8 @@ class AudioIntake:
             new = [audio for audio in prepared if audio.sha256 not in self.stored]
             Audio.objects.bulk_create(new, ignore_conflicts=True)
             self.stored.update(audio.sha256 for audio in new)
+            for audio in prepared:
+                self.unrecorded.pop(audio.sha256, None)
         rows = Audio.objects.in_bulk({audio.sha256 for audio in prepared}, field_name="sha256")
         found = {
             reference: rows.get(result.sha256, result) if isinstance(result, Audio) else result
@@ -89,6 +101,7 @@ class AudioIntake:
         columns = [column.name for column in fields(prepared) if column.name != "playback"]
         audio = Audio(**{name: getattr(prepared, name) for name in columns})
         if not self.dry_run:
+            self.unrecorded[sha256] = audio
             default_storage.save(audio.original_name, ContentFile(data))
             default_storage.save(audio.playback_name, ContentFile(prepared.playback))
         return audio

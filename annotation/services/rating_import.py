@@ -115,7 +115,8 @@ class _Writer:
             self.planned |= stored
             stored = self.planned
         ratings, withdrawn = [], withdrawn_from(self.batch)
-        withdrawn_names = {user.name for user in User.objects.filter(pk__in=withdrawn)}
+        people = User.objects.filter(pk__in=withdrawn)
+        withdrawn_names = {name for user in people for name in (user.name, user.pseudonym)}
         for row in rows:
             if problem := self._problem_with(row, clip_ids):
                 self.report.problems.append(Problem(row.row, problem, row.file))

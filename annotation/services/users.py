@@ -55,6 +55,7 @@ def update_user(
     check_fields(user, exclude=("username", "password"))
     user.save(update_fields=["role", "is_active", "languages"])
     if not is_active:
+        # Otherwise a stolen session would work again once the account may log in again.
         end_sessions(user)
     record_event(
         actor, "person.changed", person=user, role=role, active=is_active, languages=user.languages
@@ -62,9 +63,9 @@ def update_user(
 
 
 def end_sessions(user: User) -> None:
-    """Otherwise a stolen session would work again once the account may log in again."""
-    live = Session.objects.filter(expire_date__gt=timezone.now()).iterator()
-    own = [each.pk for each in live if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    """Expired ones too, which still say who logged in and when."""
+    sessions = Session.objects.iterator()
+    own = [each.pk for each in sessions if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
     Session.objects.filter(pk__in=own).delete()
 
 

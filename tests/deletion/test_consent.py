@@ -1,5 +1,7 @@
 import pytest
+from django.core.files.base import ContentFile
 from django.core.management import CommandError
+from django.db import connection
 
 from annotation.admin.kit import url_of
 from annotation.errors import Conflict, NotFound
@@ -8,12 +10,14 @@ from annotation.progress import Progress
 from annotation.selectors.lookups import assignments_in_full
 from annotation.services.agreement import batch_agreement
 from annotation.services.batches import add_annotator
-from annotation.services.deletion.consent import withdraw_consent
+from annotation.services.clips import new_clip
+from annotation.services.deletion.consent import plan_consent_withdrawal, withdraw_consent
 from annotation.services.exports import export_to_folder, start_export
 from annotation.services.ratings import submit_rating
 from annotation.services.releases import freeze_release
+from annotation.services.upload_files import receive_whole_file
 from tests.deletion.traces import admin_client, open_every_page, traces_of
-from tests.factories import Rater, make_batch, write_csv
+from tests.factories import Rater, make_batch, make_user, write_csv
 from tests.joining import at_once
 from tests.releases import splits_of
 from tests.uploading import run_jobs
@@ -125,3 +129,29 @@ def test_withdrawn_ratings_cannot_be_imported_again_into_any_batch(command, tmp_
             command("import_ratings", table, "--batch", batch)
         assert "has withdrawn their consent" in command.errors
     assert not Rating.objects.exists()
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="counts the steps of SQLite's engine")
+def test_the_plan_reads_no_more_when_others_have_rated_more():
+    batch = make_batch(clips=1)
+    ann, bob = Rater("ann", batch), make_user("bob")
+    ann.rate()
+    receive_whole_file(None, batch, ContentFile(b"x", "r.csv"), "ratings")
+
+    def steps_after_adding(count):
+        clips = Clip.objects.bulk_create(
+            new_clip(batch, f"{count}-{number}", {}, {}) for number in range(count)
+        )
+        own = {"batch": batch, "rater": bob, "origin": "imported", "answers": {"quality": 3}}
+        Rating.objects.bulk_create(Rating(clip=clip, **own) for clip in clips)
+        Release.objects.all().delete()
+        freeze_release(None, "v1", [batch])
+        steps = []
+        connection.connection.set_progress_handler(lambda: steps.append(1), 1)
+        plan = plan_consent_withdrawal(None, ann.user)
+        connection.connection.set_progress_handler(None, 1)
+        assert (len(plan.releases), "r.csv" in str(plan.goes)) == (1, False)
+        return len(steps)
+
+    few = steps_after_adding(1)
+    assert steps_after_adding(300) < few + 100

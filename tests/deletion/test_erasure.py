@@ -1,7 +1,9 @@
 import pytest
+from django.contrib.sessions.models import Session
 from django.core.files.base import ContentFile
 from django.core.management import CommandError
 from django.test import Client
+from django.utils import timezone
 
 from annotation.admin.kit import url_of
 from annotation.errors import Conflict, NotAllowed, Refusal
@@ -119,3 +121,12 @@ def test_neither_oneself_nor_the_last_admin_nor_by_a_researcher():
         erase_rater(None, admin, confirm="ada")
     with pytest.raises(NotAllowed):
         erase_rater(researcher, admin, confirm="ada")
+
+
+def test_their_expired_sessions_go_too():
+    ann, bob = make_user("ann"), make_user("bob")
+    for user in (ann, bob):
+        Client().force_login(user)
+    Session.objects.update(expire_date=timezone.now())
+    erase_rater(None, ann, confirm="ann")
+    assert Session.objects.get().get_decoded()["_auth_user_id"] == str(bob.pk)

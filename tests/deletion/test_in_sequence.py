@@ -52,3 +52,16 @@ def test_withdrawn_ratings_do_not_come_back_as_a_positions(tmp_path):
 
     _, report = import_ratings(None, file, BatchRequest(batch.name), anonymous_raters=True)
     assert (report.ratings_added, len(report.problems), batch.ratings.count()) == (0, 1, 0)
+
+
+@pytest.mark.parametrize("anonymous_raters", [False, True])
+def test_withdrawn_ratings_do_not_come_back_from_an_export(tmp_path, anonymous_raters):
+    batch = make_batch(clips=1)
+    rater = Rater("zebedee", batch)
+    rater.rate()
+    export_to_folder(None, freeze_release(None, "v1", [batch]), "csv", tmp_path / "out")
+    for delete in (withdraw_consent, erasure.erase_rater):
+        delete(None, rater.user, confirm="zebedee")
+        file, target = tmp_path / "out/ratings.csv", BatchRequest(batch.name)
+        _, report = import_ratings(None, file, target, anonymous_raters=anonymous_raters)
+        assert (len(report.problems), batch.ratings.count()) == (1, 0)

@@ -1,4 +1,5 @@
 import io
+from contextlib import suppress
 
 import pytest
 import soundfile
@@ -8,9 +9,12 @@ from django.core.management import CommandError
 
 from annotation.admin.kit import url_of
 from annotation.errors import Conflict
-from annotation.models import Assignment, Clip, Leftover, Rating, Release, Upload
+from annotation.jobs.progress import JobStopped
+from annotation.models import Assignment, Clip, Leftover, Rating, Release, Upload, User
+from annotation.services.audio_intake import AudioIntake
 from annotation.services.batches import BatchRequest
 from annotation.services.clip_import import import_clips
+from annotation.services.deletion.takedown import take_down
 from annotation.services.exports import start_export
 from annotation.services.playback import playback_file
 from annotation.services.releases import freeze_release
@@ -76,6 +80,7 @@ def test_a_recording_goes_in_every_wrapper_and_use_and_cannot_come_back(command,
     command("backup", tmp_path / "backup.zip")
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_file_that_cannot_be_deleted_is_reported_and_tried_again(command, monkeypatch):
     audio = make_batch(clips=1).clips.get().audio
 
@@ -92,7 +97,28 @@ def test_a_file_that_cannot_be_deleted_is_reported_and_tried_again(command, monk
         with pytest.raises(CommandError, match=f"{audio.original_name}: Read-only"):
             command("take_down", "--batch", "study", "--clip", "c0", "--confirm")
     assert (Clip.objects.get().state, len(stored_files())) == ("dropped", 2)
-    assert "Read-only" in admin_client().get("/admin/annotation/user/left-to-delete/").text
+    admin, person = admin_client(), url_of(User.objects.get())
+    assert "Read-only" in admin.get("/admin/annotation/user/left-to-delete/").text
+    assert "Left to delete" in admin.get(person).text
     command("finish_deleting")
+    assert "Left to delete" not in admin.get(person).text
     assert stored_files() == []
     assert not Leftover.objects.filter(kind="file").exists()
+
+
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_an_import_under_way_takes_back_its_copy_of_the_recording(
+    tmp_path, monkeypatch, is_stopped
+):
+    audio = make_batch(clips=1).clips.get().audio
+
+    def after_a_takedown(intake, results, record=AudioIntake._record):
+        take_down(None, audio, confirm=str(audio))
+        if is_stopped:
+            raise JobStopped
+        return record(intake, results)
+
+    monkeypatch.setattr(AudioIntake, "_record", after_a_takedown)
+    with suppress(JobStopped):
+        import_rewrapped(tmp_path, audio.read_original(), "copies", "flac")
+    assert (stored_files(), Clip.objects.count()) == ([], 1)

@@ -1,6 +1,6 @@
 """A withdrawal of consent: the one thing that deletes ratings."""
 
-from django.db.models import TextField
+from django.db.models import Exists, OuterRef, TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
@@ -89,15 +89,18 @@ def _batches(actor: Actor, user: User, batch: Batch | None) -> list[Batch]:
 def _scope(user: User, batches: list[Batch]) -> Scope:
     rated = user.ratings.filter(batch__in=batches).values("clip_id")
     copies = ReleaseClip.objects.filter(clip__in=rated).alias(text=Cast("ratings", TextField()))
-    holding = copies.filter(text__contains=f'"{user.pseudonym}"').values("release_id")
-    releases = Release.objects.filter(pk__in=holding).defer("details", "agreement").order_by("pk")
+    # Asked of each release, so that the search ends at the first of their ratings.
+    holding = copies.filter(release=OuterRef("pk"), text__contains=f'"{user.pseudonym}"')
+    releases = Release.objects.filter(Exists(holding)).defer("details", "agreement").order_by("pk")
     return Scope(REASON, list(releases), [batch.pk for batch in batches])
 
 
 def _uploads(user: User, batches: list[Batch]) -> list[Upload]:
     """An upload can hold their ratings only if some of them were imported."""
-    imported = user.ratings.filter(batch__in=batches, assignment=None).values("batch_id")
-    return list(Upload.objects.filter(batch__in=imported))
+    # Without the cast, SQLite walks everybody's imported ratings in the index of assignments.
+    ratings = user.ratings.alias(lease=Cast("assignment", TextField()))
+    imported = ratings.filter(batch=OuterRef("batch"), lease=None)
+    return list(Upload.objects.filter(Exists(imported), batch__in=batches))
 
 
 def _end_membership(user: User, batch: Batch) -> None:

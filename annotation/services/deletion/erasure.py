@@ -3,8 +3,6 @@
 from collections import Counter
 
 from axes.models import AccessAttempt, AccessFailureLog, AccessLog
-from django.contrib.auth import SESSION_KEY
-from django.contrib.sessions.models import Session
 from django.db.models import Q
 from django.utils import timezone
 
@@ -22,6 +20,7 @@ from annotation.services.deletion.texts import Names
 from annotation.services.deletion.under_way import describe_uploads, discard_uploads
 from annotation.services.leases import release_leases
 from annotation.services.releases import content_hash
+from annotation.services.users import end_sessions
 
 
 def plan_erasure(actor: Actor, user: User, *, thorough: bool = False) -> Plan:
@@ -141,9 +140,7 @@ def _end_invites(user: User, names: Names) -> None:
 
 def _end_logins(user: User, names: Names) -> None:
     user.tokens.all().delete()
-    sessions = Session.objects.iterator()
-    for session in [s for s in sessions if s.get_decoded().get(SESSION_KEY) == str(user.pk)]:
-        session.delete()
+    end_sessions(user)
     for name in {user.username, *names.all}:
         for attempts in (AccessAttempt, AccessFailureLog, AccessLog):
             attempts.objects.filter(username__iexact=name).delete()
