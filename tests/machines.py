@@ -5,8 +5,11 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import requests
 
@@ -51,6 +54,35 @@ class Machine(Installation):
         eventually(lambda: text in self.log or self.process.poll() is not None)
         assert text in self.log, self.log
         return self.log.partition(text)[2]
+
+
+@contextmanager
+def load_balancer(addresses):
+    """Yields one address for a browser. POSTs go to each node in turn, and so do GETs."""
+    turns = {method: itertools.cycle(addresses) for method in ("GET", "POST")}
+
+    class Forward(BaseHTTPRequestHandler):
+        def do_GET(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            with closing(HTTPConnection(next(turns[self.command]).removeprefix("http://"))) as node:
+                node.request(self.command, self.path, body, dict(self.headers))
+                reply = node.getresponse()
+                content = reply.read()
+            self.send_response_only(reply.status)
+            for name, value in reply.getheaders():
+                if name not in ("Connection", "Transfer-Encoding"):
+                    self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(content)
+
+        do_POST = do_GET
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Forward) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
 
 
 class Visitor:
