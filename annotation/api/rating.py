@@ -26,6 +26,7 @@ from annotation.api.rating_shapes import (
 )
 from annotation.errors import Refusal
 from annotation.models import Membership
+from annotation.models.postgresql import spare_health_check
 from annotation.selectors.lookups import assignments_in_full, get_assignment, get_membership
 from annotation.selectors.stages import correctable_ratings, progress_in_stage
 from annotation.services.leases import claim_assignment, reserve_assignment
@@ -44,6 +45,7 @@ class RatingLoopView(APIView):
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         # Read first, so that nobody waits for a slow client.
         request.body  # noqa: B018
+        spare_health_check()
         with one_at_a_time():
             return super().dispatch(request, *args, **kwargs)
 

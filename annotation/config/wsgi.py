@@ -1,3 +1,4 @@
+import gc
 import os
 from importlib import import_module
 from typing import Any
@@ -23,3 +24,5 @@ import_module(settings.ROOT_URLCONF)
 import_module("annotation.services.secret_key").adopt_shared_key(serving=True)
 # The server forks next, and its processes must not share a connection.
 connection.close()
+# A full collection would otherwise walk every module, while a rater waits.
+gc.freeze()

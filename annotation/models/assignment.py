@@ -38,9 +38,10 @@ class Assignment(models.Model):
         OTHER = "other", _("Something else")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    batch = models.ForeignKey("annotation.Batch", models.PROTECT, related_name="assignments")
-    clip = models.ForeignKey("annotation.Clip", models.PROTECT, related_name="assignments")
-    rater = models.ForeignKey("annotation.User", models.PROTECT, related_name="assignments")
+    # Each of these three leads one of the indexes below.
+    batch = models.ForeignKey("annotation.Batch", models.PROTECT, "assignments", db_index=False)
+    clip = models.ForeignKey("annotation.Clip", models.PROTECT, "assignments", db_index=False)
+    rater = models.ForeignKey("annotation.User", models.PROTECT, "assignments", db_index=False)
     purpose = models.CharField(max_length=16, choices=Purpose, default=Purpose.REGULAR)
     state = models.CharField(max_length=16, choices=State)
     created_at = models.DateTimeField(default=timezone.now)

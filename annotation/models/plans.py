@@ -1,7 +1,9 @@
 """Having PostgreSQL plan a query once for each connection. Planning costs more than running it."""
 
 import hashlib
+import time
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -12,24 +14,33 @@ from psycopg2.extensions import TRANSACTION_STATUS_IDLE, AsIs
 # anew every time, and would scan tables that were empty when it last looked.
 SETTINGS = "SET LOCAL plan_cache_mode = force_generic_plan;" + "".join(
     f"SET LOCAL {name} = off;"
-    for name in ("enable_seqscan", "enable_hashjoin", "enable_mergejoin", "jit")
+    for name in (
+        "enable_seqscan",
+        "enable_bitmapscan",
+        "enable_hashjoin",
+        "enable_mergejoin",
+        "jit",
+    )
 )
+GROWING_TABLES = ("annotation_clip", "annotation_assignment", "annotation_rating")
+SIZES = "SELECT " + ", ".join(f"pg_relation_size('{table}')" for table in GROWING_TABLES)
+SECONDS_BETWEEN_SIZINGS = 2.0
 
-_planned: WeakKeyDictionary[Any, dict[tuple[str, str], str]] = WeakKeyDictionary()
-_is_direct: WeakKeyDictionary[Any, bool] = WeakKeyDictionary()
+
+@dataclass
+class _Session:
+    is_direct: bool
+    names: dict[tuple[str, str], str] = field(default_factory=dict)
+    magnitudes: tuple[int, ...] = ()
+    sized_at: float = float("-inf")
+
+
+_sessions: WeakKeyDictionary[Any, _Session] = WeakKeyDictionary()
 
 
 def keeps_plans(database: BaseDatabaseWrapper) -> bool:
     """Not behind a pooler, which may give each transaction another session."""
-    if database.vendor != "postgresql":
-        return False
-    driver = database.connection
-    if driver not in _is_direct:
-        with database.wrap_database_errors, driver.cursor() as cursor:
-            cursor.execute("SELECT pg_backend_pid()")
-            # A pooler introduces itself with a process id that it made up.
-            _is_direct[driver] = cursor.fetchone()[0] == driver.info.backend_pid
-    return _is_direct[driver]
+    return database.vendor == "postgresql" and _session(database).is_direct
 
 
 def preamble(database: BaseDatabaseWrapper) -> str:
@@ -42,11 +53,36 @@ def plan_once(
     database: BaseDatabaseWrapper, sql: str, fixed: Mapping[str, Any], arguments: Sequence[str]
 ) -> str:
     """The name to `EXECUTE`, with the values of the parameters that `arguments` names."""
-    known, key = _planned.setdefault(database.connection, {}), (sql, repr(fixed))
-    if key not in known:
+    session, key = _session(database), (sql, repr(fixed))
+    _drop_outgrown_plans(database, session)
+    if key not in session.names:
         numbered = {name: AsIs(f"${number}") for number, name in enumerate(arguments, start=1)}
         name = f"evalbench_{hashlib.sha256(repr(key).encode()).hexdigest()[:20]}"
-        with database.wrap_database_errors, database.connection.cursor() as cursor:
-            cursor.execute(f"PREPARE {name} AS {sql}", {**fixed, **numbered})
-        known[key] = name
-    return known[key]
+        _ask(database, f"PREPARE {name} AS {sql}", {**fixed, **numbered})
+        session.names[key] = name
+    return session.names[key]
+
+
+def _drop_outgrown_plans(database: BaseDatabaseWrapper, session: _Session) -> None:
+    """Any index will do for an empty table, and that plan would last until the next ANALYZE."""
+    if time.monotonic() < session.sized_at + SECONDS_BETWEEN_SIZINGS:
+        return
+    magnitudes = tuple(size.bit_length() // 2 for size in _ask(database, SIZES))
+    if session.names and magnitudes != session.magnitudes:
+        _ask(database, "DISCARD PLANS")
+    session.magnitudes, session.sized_at = magnitudes, time.monotonic()
+
+
+def _session(database: BaseDatabaseWrapper) -> _Session:
+    driver = database.connection
+    if driver not in _sessions:
+        # A pooler introduces itself with a process id that it made up.
+        [process] = _ask(database, "SELECT pg_backend_pid()")
+        _sessions[driver] = _Session(is_direct=process == driver.info.backend_pid)
+    return _sessions[driver]
+
+
+def _ask(database: BaseDatabaseWrapper, sql: str, values: Any = None) -> tuple[Any, ...]:
+    with database.wrap_database_errors, database.connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return cursor.fetchone() if cursor.description else ()

@@ -4,12 +4,13 @@ Django takes ten times as long to build one of the queue's queries as the databa
 it, and on SQLite that time is spent holding the write lock.
 """
 
+import threading
 from collections.abc import Callable, Hashable
 from contextvars import ContextVar
 from datetime import datetime
 from functools import cache, lru_cache
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
@@ -22,6 +23,8 @@ from annotation.models.plans import keeps_plans, plan_once, preamble
 
 Row = TypeVar("Row", bound=models.Model)
 _preparing = ContextVar("preparing", default=False)
+# A new process's threads all want the same queries at once. One builds, and the others wait.
+_building = threading.RLock()
 
 
 class Slot(models.Expression):
@@ -41,7 +44,7 @@ class Present(models.Expression):
     output_field = models.DateTimeField()
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any]]:
-        return "%s", (self if _preparing.get() else _stored(timezone.now()),)
+        return "%s", (self if _preparing.get() else _stored(timezone.now(), connection),)
 
 
 class Update:
@@ -64,8 +67,13 @@ class Prepared:
         self._statement = lru_cache(maxsize=256)(self._prepare)
 
     def __call__(self, *values: object, **shape: Hashable) -> list[Any]:
-        database = connections[DEFAULT_DB_ALIAS]
-        return self._statement(database.vendor, len(values), **shape).run(database, values)
+        return together(self.bound(*values, **shape))
+
+    def bound(self, *values: object, **shape: Hashable) -> "Call":
+        """Not run yet: see `together`."""
+        vendor = connection.vendor
+        with _building:
+            return Call(self._statement(vendor, len(values), **shape), values)
 
     def first(self, *values: object, **shape: Hashable) -> Any:
         return next(iter(self(*values, **shape)), None)
@@ -81,6 +89,34 @@ class Prepared:
         if first.parameters != again.parameters:
             raise TypeError("A prepared query would keep this time for ever. Use Present().")
         return first
+
+
+class Call(NamedTuple):
+    statement: "_Statement"
+    values: tuple[object, ...]
+
+
+def together(*calls: Call, first: str = "") -> list[Any]:
+    """Run the SQL `first` and then each call, and give the last one's rows.
+
+    PostgreSQL gets them in one message, since a round trip costs more than one of these queries.
+    Each still sees what was committed while the one before it waited for a lock.
+    """
+    database = connections[DEFAULT_DB_ALIAS]
+    with database.cursor() as cursor:
+        if keeps_plans(database):
+            opening = preamble(database) + (first and f"{first};")
+            parts = [statement.as_execute(database, values) for statement, values in calls]
+            arguments = [argument for _, own in parts for argument in own]
+            cursor.execute(opening + ";".join(sql for sql, _ in parts), arguments)
+        else:
+            if first:
+                cursor.execute(first)
+            for statement, values in calls:
+                cursor.execute(statement.sql, statement.fixed | statement.bind(database, values))
+        if (read := calls[-1].statement.read) is None:
+            return [cursor.rowcount]
+        return [read(list(row), database) for row in cursor.fetchall()]
 
 
 class _Statement:
@@ -100,22 +136,20 @@ class _Statement:
         self.fixed = {name: each for name, each in named.items() if name not in self.open}
         self.read = None if isinstance(built, Update) else _reader(built, compiler)
 
-    def run(self, database: BaseDatabaseWrapper, values: tuple[object, ...]) -> list[Any]:
-        bound = {
-            name: _stored(values[each.place] if isinstance(each, Slot) else timezone.now())
+    def bind(self, database: BaseDatabaseWrapper, values: tuple[object, ...]) -> dict[str, Any]:
+        return {
+            name: _stored(
+                values[each.place] if isinstance(each, Slot) else timezone.now(), database
+            )
             for name, each in self.open.items()
         }
-        with database.cursor() as cursor:
-            settings = preamble(database) if database.vendor == "postgresql" else ""
-            if keeps_plans(database):
-                name = plan_once(database, self.sql, self.fixed, list(bound))
-                places = f"({', '.join(['%s'] * len(bound))})" if bound else ""
-                cursor.execute(f"{settings}EXECUTE {name}{places}", list(bound.values()))
-            else:
-                cursor.execute(self.sql, self.fixed | bound)
-            if self.read is None:
-                return [cursor.rowcount]
-            return [self.read(list(row), database) for row in cursor.fetchall()]
+
+    def as_execute(
+        self, database: BaseDatabaseWrapper, values: tuple[object, ...]
+    ) -> tuple[str, list[Any]]:
+        name = plan_once(database, self.sql, self.fixed, list(self.open))
+        places = f"({', '.join(['%s'] * len(self.open))})" if self.open else ""
+        return f"EXECUTE {name}{places}", list(self.bind(database, values).values())
 
 
 def insert(instance: Row) -> Row:
@@ -142,9 +176,9 @@ def _insertion(model: type[models.Model]) -> tuple[str, list["models.Field[Any, 
     return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({places})', fields
 
 
-def _stored(value: object) -> Any:
+def _stored(value: object, database: BaseDatabaseWrapper) -> Any:
     if isinstance(value, datetime):
-        return connection.ops.adapt_datetimefield_value(value)
+        return database.ops.adapt_datetimefield_value(value)
     return value.hex if isinstance(value, UUID) else value
 
 

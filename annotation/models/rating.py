@@ -26,8 +26,9 @@ class Rating(models.Model):
         SIMULATED = "simulated"
 
     batch = models.ForeignKey("annotation.Batch", models.PROTECT, related_name="ratings")
-    clip = models.ForeignKey(Clip, models.PROTECT, related_name="ratings")
-    rater = models.ForeignKey("annotation.User", models.PROTECT, related_name="ratings")
+    # Each of these two leads one of the indexes below.
+    clip = models.ForeignKey(Clip, models.PROTECT, "ratings", db_index=False)
+    rater = models.ForeignKey("annotation.User", models.PROTECT, "ratings", db_index=False)
     assignment = models.OneToOneField(
         "annotation.Assignment", models.PROTECT, null=True, related_name="rating"
     )

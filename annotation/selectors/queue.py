@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Exists, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, Exists, Func, IntegerField, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce, Greatest
+from django.db.models.lookups import GreaterThan, LessThan
 
 from annotation.models import Assignment, Audio, Batch, Clip, Membership, Rating, User
 from annotation.models.clip import SHUFFLE_RANGE, random_position
@@ -49,8 +50,12 @@ def target_of_clip() -> Greatest:
 
 
 def with_room(clips: QuerySet[Clip], freed: int = 0) -> QuerySet[Clip]:
+    return clips.filter(_has_room(freed))
+
+
+def _has_room(freed: int = 0) -> LessThan:
     leases = count_of(Assignment.objects.live().filter(clip=OuterRef("pk")))
-    return clips.alias(taken=ratings_of_clip() + leases - freed).filter(taken__lt=target_of_clip())
+    return LessThan(ratings_of_clip() + leases - freed, target_of_clip())
 
 
 def clips_for(membership: Membership) -> QuerySet[Clip]:
@@ -62,12 +67,13 @@ def clips_for(membership: Membership) -> QuerySet[Clip]:
     return clips.filter(language__in=["", *languages]) if languages else clips
 
 
-def not_met(clips: QuerySet[Clip], rater_id: int) -> QuerySet[Clip]:
+def _meetings(rater_id: int) -> list[QuerySet[Any]]:
     own = {"clip": OuterRef("pk"), "rater_id": rater_id}
-    return clips.filter(
-        ~Exists(Rating.objects.filter(**own)),
-        ~Exists(Assignment.objects.filter(state__in=MET, **own)),
-    )
+    return [Rating.objects.filter(**own), Assignment.objects.filter(state__in=MET, **own)]
+
+
+def not_met(clips: QuerySet[Clip], rater_id: int) -> QuerySet[Clip]:
+    return clips.filter(*(~Exists(rows) for rows in _meetings(rater_id)))
 
 
 def wanted_from(membership: Membership) -> QuerySet[Clip]:
@@ -77,12 +83,20 @@ def wanted_from(membership: Membership) -> QuerySet[Clip]:
 
 def unlike(previous: Clip | None) -> Iterator[Q]:
     """Filters to try in turn: first what differs from the previous clip, then anything."""
+    for recording, scenario in _to_avoid(previous):
+        yield _other_than(recording, scenario)
+
+
+def _to_avoid(previous: Clip | None) -> Iterator[tuple[str, str]]:
     if previous and previous.audio:
-        other_recording = ~Q(audio__fingerprint=previous.audio.fingerprint)
         if previous.scenario:
-            yield other_recording & ~Q(scenario=previous.scenario)
-        yield other_recording
-    yield Q()
+            yield previous.audio.fingerprint, previous.scenario
+        yield previous.audio.fingerprint, NOTHING
+    yield NOTHING, NOTHING
+
+
+def _other_than(recording: str, scenario: str) -> Q:
+    return ~Q(scenario=scenario) & ~Q(audio__in=Audio.objects.filter(fingerprint=recording))
 
 
 def pick_at_random(clips: QuerySet[Clip]) -> int | None:
@@ -108,15 +122,6 @@ def next_regular_clip(membership: Membership, previous: Clip | None) -> int | No
     return None
 
 
-def _to_avoid(previous: Clip | None) -> Iterator[tuple[str, str]]:
-    """As `unlike`."""
-    if previous and previous.audio:
-        if previous.scenario:
-            yield previous.audio.fingerprint, previous.scenario
-        yield previous.audio.fingerprint, NOTHING
-    yield NOTHING, NOTHING
-
-
 @Prepared
 def _first_from(
     batch_id: int,
@@ -129,16 +134,19 @@ def _first_from(
     languages: tuple[str, ...],
     glance: bool,
 ) -> QuerySet[Clip, Any]:
-    own = not_met(clips_for(stand_in(batch_id, rater_id, languages)), rater_id)
-    clips = with_room(own).filter(demand=demand, position__gte=start)
+    # In this order, since most clips that are passed over have been met. Counts, not EXISTS, which
+    # PostgreSQL may answer by reading all of the rater's work.
+    met = [When(GreaterThan(count_of(rows), 0), then=False) for rows in _meetings(rater_id)]
+    clips = clips_for(stand_in(batch_id, rater_id, languages)).filter(
+        Case(*met, default=_has_room()), demand=demand, position__gte=start
+    )
     if glance:
         places = Clip.objects.filter(batch_id=batch_id, demand=demand).values("position")
         before_last_few = Subquery(places.order_by("-position")[FEW : FEW + 1])
         ahead = places.filter(position__gte=start, position__lte=before_last_few)
         last = ahead.order_by("position")[GLANCE : GLANCE + 1]
         clips = clips.filter(position__lte=Coalesce(Subquery(last), SHUFFLE_RANGE))
-    alike = Audio.objects.filter(fingerprint=recording)
-    others = clips.exclude(scenario=scenario).exclude(audio__in=alike)
+    others = clips.filter(_other_than(recording, scenario))
     return others.order_by("position").values_list("pk")[:1]
 
 

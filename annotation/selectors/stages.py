@@ -71,10 +71,11 @@ def stage_of(membership: Membership) -> Stage:
         return Stage.BACKGROUND
     if batch.headphone_check and not has_passed(membership.headphone_results):
         return Stage.HEADPHONES
-    if _practice_left(*queue.ids_of(membership), languages=tuple(membership.user.languages)):
+    languages = tuple(membership.user.languages)
+    has_practice, has_test = _entry_clips.first(*queue.ids_of(membership), languages=languages)
+    if has_practice:
         return Stage.PRACTICE
-    test = [] if has_passed(membership.qualification_results) else states_of_test(batch.pk)
-    if any(state != Clip.State.DROPPED for state in test):
+    if has_test and not has_passed(membership.qualification_results):
         playable = queue.clips_for(membership).filter(purpose=Purpose.QUALIFICATION)
         return Stage.QUALIFICATION if playable.exists() else Stage.NO_TEST
     return Stage.RATING
@@ -87,11 +88,14 @@ def _last_consent(membership_id: int, text: str) -> QuerySet[Consent, Any]:
 
 
 @Prepared
-def _practice_left(
+def _entry_clips(
     batch_id: int, rater_id: int, *, languages: tuple[str, ...]
-) -> QuerySet[Clip, Any]:
-    membership = queue.stand_in(batch_id, rater_id, languages)
-    return clips_left(membership, Purpose.PRACTICE).values_list("pk")[:1]
+) -> QuerySet[Batch, Any]:
+    """Whether the rater has practice left, and whether the batch has a qualification test."""
+    practice = clips_left(queue.stand_in(batch_id, rater_id, languages), Purpose.PRACTICE)
+    test = Clip.objects.filter(batch_id=batch_id, purpose=Purpose.QUALIFICATION)
+    kept = test.exclude(state=Clip.State.DROPPED)
+    return Batch.objects.filter(pk=batch_id).order_by().values_list(Exists(practice), Exists(kept))
 
 
 @Prepared

@@ -1,10 +1,11 @@
 """Handing out clips."""
 
 from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -24,7 +25,14 @@ from annotation.selectors.stages import (
     work_done,
 )
 from annotation.services.grading import grade_qualification
-from annotation.services.places import has_room, holds_place, lock_clip, lock_membership, make_room
+from annotation.services.places import (
+    holds_place,
+    lock_clip,
+    lock_if_room,
+    lock_membership,
+    lock_standing,
+    make_room,
+)
 from annotation.services.turns import atomic_in_turn
 
 State = Assignment.State
@@ -49,7 +57,7 @@ def claim_assignment(membership: Membership) -> Assignment | None:
 def reserve_assignment(membership: Membership) -> Assignment | None:
     """At most one more clip, for preloading. Another rater with nothing to do may take it."""
     lock_membership(membership)
-    held = {assignment.state: assignment for assignment in _held(*queue.ids_of(membership))}
+    held = {assignment.state: assignment for assignment in _held(membership)}
     if State.CURRENT not in held or held[State.CURRENT].purpose not in PURPOSES[Stage.RATING]:
         return None
     if State.RESERVED in held:
@@ -67,7 +75,7 @@ def release_leases(membership: Membership) -> None:
 
 def _claim(membership: Membership, stage: Stage) -> Assignment | None:
     # "current" sorts before "reserved".
-    for held in sorted(_held(*queue.ids_of(membership)), key=lambda each: each.state):
+    for held in sorted(_held(membership), key=lambda each: each.state):
         if held.purpose in PURPOSES[stage] and _resume(held):
             return held
         Assignment.objects.held().filter(pk=held.pk).update(state=State.LAPSED)
@@ -76,7 +84,11 @@ def _claim(membership: Membership, stage: Stage) -> Assignment | None:
     purpose = PURPOSES[stage][0]
     left = clips_left(membership, purpose)
     clip = left.order_by("pk" if purpose == Purpose.PRACTICE else "?").first()
-    return _create(membership, clip.pk, State.CURRENT, purpose) if clip else None
+    return (
+        _create(membership, _clip_with_audio.first(clip.pk), State.CURRENT, purpose)
+        if clip
+        else None
+    )
 
 
 def _lease_end(clip: Clip) -> datetime:
@@ -85,8 +97,8 @@ def _lease_end(clip: Clip) -> datetime:
 
 @transaction.atomic
 def _resume(held: Assignment) -> bool:
-    lock_clip(held.clip_id)
-    if held.clip.state == Clip.State.ACTIVE and holds_place(held):
+    standing = lock_standing(held)
+    if standing and held.clip.state == Clip.State.ACTIVE and holds_place(held, standing):
         held.state, held.expires_at = State.CURRENT, _lease_end(held.clip)
         held.started_at = held.started_at or timezone.now()
         if _start.first(held.pk, held.started_at, held.expires_at):
@@ -101,15 +113,9 @@ def _lease(membership: Membership, state: str) -> Assignment | None:
     while clip_id := queue.next_regular_clip(membership, previous):
         # Only while there is regular work, so that nobody is left rating checks alone.
         if check := hidden_check(membership, previous, instead_of=clip_id):
-            return _create(membership, check.clip_id, state, check.purpose)
-        if not connection.features.has_select_for_update:
-            # On SQLite, nothing can have changed since the search.
-            return _create(membership, clip_id, state)
-        with transaction.atomic():
-            lock_clip(clip_id)
-            if has_room(clip_id):
-                return _create(membership, clip_id, state)
-            transaction.set_rollback(True)
+            return _create(membership, _clip_with_audio.first(check.clip_id), state, check.purpose)
+        if clip := lock_if_room(clip_id):
+            return _create(membership, clip, state)
     return None
 
 
@@ -118,15 +124,14 @@ def _take_over_reservation(membership: Membership) -> Assignment | None:
         with transaction.atomic():
             lock_clip(clip_id)
             if make_room(clip_id):
-                return _create(membership, clip_id, State.CURRENT)
+                return _create(membership, _clip_with_audio.first(clip_id), State.CURRENT)
             transaction.set_rollback(True)
     return None
 
 
 def _create(
-    membership: Membership, clip_id: int, state: str, purpose: str = Purpose.REGULAR
+    membership: Membership, clip: Clip, state: str, purpose: str = Purpose.REGULAR
 ) -> Assignment:
-    clip = _clip_with_audio.first(clip_id)
     lease = Assignment(
         batch=membership.batch,
         rater=membership.user,
@@ -140,10 +145,19 @@ def _create(
     return insert(lease)
 
 
+def _held(membership: Membership) -> list[Assignment]:
+    # Not one query with joins, for which PostgreSQL may start from the batch's clips.
+    return [held for pk in _held_ids(*queue.ids_of(membership)) for held in _in_full(pk)]
+
+
 @Prepared
-def _held(batch_id: int, rater_id: int) -> QuerySet[Assignment]:
-    own = assignments_of(queue.stand_in(batch_id, rater_id)).held()
-    return assignments_in_full().filter(pk__in=own)
+def _held_ids(batch_id: int, rater_id: int) -> QuerySet[Assignment, Any]:
+    return assignments_of(queue.stand_in(batch_id, rater_id)).held().values_list("pk")
+
+
+@Prepared
+def _in_full(assignment_id: UUID) -> QuerySet[Assignment]:
+    return assignments_in_full().filter(pk=assignment_id)
 
 
 @Prepared

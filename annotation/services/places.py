@@ -4,17 +4,29 @@ Locks are always taken in one order, the rater's membership and then one clip, a
 are counted only under its lock.
 """
 
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.models import Assignment, Batch, Clip, Membership, Purpose, Rating
-from annotation.models.prepared import Prepared
+from annotation.models.prepared import Call, Prepared, together
 from annotation.selectors import queue
 
 State = Assignment.State
+SAVEPOINT = "before_clip_lock"
+
+
+class Standing(NamedTuple):
+    """How an assignment stands. It holds for as long as its clip is locked."""
+
+    state: str
+    started_at: datetime | None
+    expires_at: datetime
+    has_rated: bool
+    is_live: bool
 
 
 def locked_membership(batch_id: int, user_id: int) -> Membership:
@@ -30,18 +42,38 @@ def lock_membership(membership: Membership) -> None:
 
 
 def lock_clip(clip_id: int) -> None:
+    if lock := _locking(clip_id):
+        together(*lock)
+
+
+def lock_standing(assignment: Assignment) -> Standing | None:
+    """Lock the assignment's clip. None if the assignment has been deleted."""
+    rows = together(*_locking(assignment.clip_id), _standing.bound(assignment.pk))
+    return Standing(*rows[0]) if rows else None
+
+
+def lock_if_room(clip_id: int) -> Clip | None:
+    """The clip, if it has a place left. If not, its lock is given back: nobody may hold two."""
+    lock = _locking(clip_id)
+    savepoint = connection.ops.savepoint_create_sql(SAVEPOINT) if lock else ""
+    clips = together(*lock, _with_room_in_full.bound(clip_id), first=savepoint)
+    if lock and not clips:
+        transaction.savepoint_rollback(SAVEPOINT)
+    return clips[0] if clips else None
+
+
+def _locking(clip_id: int) -> list[Call]:
     # On SQLite, a transaction has the whole database to itself.
-    if connection.features.has_select_for_update:
-        _lock_clip(clip_id)
+    return [_lock_clip.bound(clip_id)] if connection.features.has_select_for_update else []
 
 
-def holds_place(assignment: Assignment) -> bool:
+def holds_place(assignment: Assignment, standing: Standing | None = None) -> bool:
     """Whether a rating would still be within the clip's target. Call it under the clip's lock."""
     if assignment.purpose != Purpose.REGULAR:
         return assignment.state != State.LAPSED
-    [(has_rated, is_live)] = _standing(assignment.pk)
-    if has_rated or is_live:
-        return not has_rated
+    standing = standing or Standing(*_standing.first(assignment.pk))
+    if standing.has_rated or standing.is_live:
+        return not standing.has_rated
     return assignment.batch.state != Batch.State.CLOSED and make_room(assignment.clip_id)
 
 
@@ -77,10 +109,19 @@ def _lock_clip(clip_id: int) -> QuerySet[Clip, Any]:
 def _standing(assignment_id: UUID) -> QuerySet[Assignment, Any]:
     rated = Rating.objects.filter(clip=OuterRef("clip"), rater=OuterRef("rater"))
     live = Assignment.objects.live().filter(pk=assignment_id)
-    return Assignment.objects.filter(pk=assignment_id).values_list(Exists(rated), Exists(live))
+    own = Assignment.objects.filter(pk=assignment_id)
+    return own.values_list("state", "started_at", "expires_at", Exists(rated), Exists(live))
+
+
+def _if_room(clip_id: int) -> QuerySet[Clip]:
+    return queue.with_room(Clip.objects.filter(pk=clip_id, demand__gt=Clip.Demand.NONE))
 
 
 @Prepared
 def _with_room(clip_id: int) -> QuerySet[Clip, Any]:
-    wanted = Clip.objects.filter(pk=clip_id, demand__gt=Clip.Demand.NONE)
-    return queue.with_room(wanted).values_list("pk")
+    return _if_room(clip_id).values_list("pk")
+
+
+@Prepared
+def _with_room_in_full(clip_id: int) -> QuerySet[Clip]:
+    return _if_room(clip_id).select_related("audio", "prompt_audio")

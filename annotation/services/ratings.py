@@ -6,20 +6,19 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.errors import Conflict, InvalidFields, NotFound
 from annotation.models import Assignment, Membership, Purpose, Rating
-from annotation.models.prepared import Prepared, Update, insert
+from annotation.models.prepared import Prepared, Update, insert, together
 from annotation.rubrics.answers import CompleteAnswers, validate_answers
 from annotation.selectors.stages import assignments_of, correctable_ratings, work_of
 from annotation.selectors.subjects import is_taken_down
 from annotation.services.demand import refresh_locked_clip
 from annotation.services.grading import grade, pause_if_failing
 from annotation.services.leases import release_leases
-from annotation.services.places import holds_place, lock_clip, locked_membership
+from annotation.services.places import Standing, holds_place, lock_standing, locked_membership
 from annotation.services.turns import atomic_in_turn
 
 State = Assignment.State
@@ -33,14 +32,14 @@ def submit_rating(
     """Returns the rating, and whether it is new: an identical repeat is stored once."""
     complete = validate_answers(assignment.batch.rubric.spec, answers, assignment.clip.context)
     with atomic_in_turn():
-        membership = lock_assignment(assignment)
+        membership, standing = _lock(assignment)
         if assignment.state == State.RATED:
             return _same_rating(assignment, complete), False
         if assignment.state in (State.SKIPPED, State.REPORTED):
             raise Conflict(_("You have already skipped this clip."), "skipped")
         is_gone = assignment.state == State.LAPSED and is_taken_down(assignment.clip_id)
         seconds_taken = 0 if is_gone else _check_listening(assignment, listened)
-        if not is_gone and _may_count(membership, assignment) and holds_place(assignment):
+        if not is_gone and _may_count(membership, assignment) and holds_place(assignment, standing):
             rating = _store(assignment, complete, listened, seconds_taken)
             _apply_gold_rule(membership, rating)
             return rating, True
@@ -87,19 +86,17 @@ def _apply_gold_rule(membership: Membership, rating: Rating) -> None:
 
 
 def lock_assignment(assignment: Assignment) -> Membership:
+    return _lock(assignment)[0]
+
+
+def _lock(assignment: Assignment) -> tuple[Membership, Standing]:
     membership = locked_membership(assignment.batch_id, assignment.rater_id)
     membership.batch = assignment.batch
-    lock_clip(assignment.clip_id)
-    if not (fresh := _state_of.first(assignment.pk)):
+    if not (standing := lock_standing(assignment)):
         raise NotFound(_("You have no such assignment."))
-    assignment.state, assignment.started_at, assignment.expires_at = fresh
-    return membership
-
-
-@Prepared
-def _state_of(assignment_id: UUID) -> QuerySet[Assignment, Any]:
-    own = Assignment.objects.filter(pk=assignment_id)
-    return own.values_list("state", "started_at", "expires_at")
+    assignment.state, assignment.started_at = standing.state, standing.started_at
+    assignment.expires_at = standing.expires_at
+    return membership, standing
 
 
 @Prepared
@@ -147,6 +144,8 @@ def _store(
     )
     insert(rating)
     assignment.state, assignment.finished_at = State.RATED, rating.created_at
-    _finish(assignment.pk, assignment.finished_at)
-    refresh_locked_clip(assignment.clip_id)
+    together(
+        _finish.bound(assignment.pk, assignment.finished_at),
+        refresh_locked_clip.bound(assignment.clip_id),
+    )
     return rating

@@ -179,5 +179,5 @@ def test_a_rater_far_ahead_starts_new_clips_and_still_finds_the_last_started_one
 def test_a_rating_takes_few_queries(django_assert_max_num_queries):
     rater = Rater("ann", make_batch(clips=2))
     rater.rate()
-    with django_assert_max_num_queries(36):
+    with django_assert_max_num_queries(26):
         rater.rate()
