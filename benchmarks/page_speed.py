@@ -2,7 +2,7 @@
 
 python -m benchmarks.page_speed [--clips 100000] [--postgresql] [--keep FOLDER]
 
-Each is asked for three times: before any figure is stored, once the worker has stored them all, and
+Each is asked for three times: as an import leaves it, once the worker has stored them all, and
 just after a rating has made them stale. In the first and last round the worker is busy too.
 """
 
@@ -25,7 +25,14 @@ ROUNDS = ("first", "stored", "stale")
 ANSWERS = {"content_pass": True, "audio_quality": 4, "human_likeness": 3, "appropriateness": 5}
 # These wait for exact figures, so they are asked for only once those are stored.
 WAITING = ("work.csv", "sample/?precision=0.2")
-FORGET = "[each.objects.all().delete() for each in (Tally, AgreementFigures, LeaderboardFigures)]"
+# As after an import, which leaves a large batch's counts. Even those are made out of date.
+FORGET = """
+from annotation.services.tallies import count_if_new, forget_tallies
+count_if_new(Batch.objects.get(name="big"))
+forget_tallies(Batch.objects.values_list("pk", flat=True))
+for figures in (AgreementFigures, LeaderboardFigures):
+    figures.objects.all().delete()
+"""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from functools import wraps
+from math import inf
 from typing import Any
 
 from csp.decorators import csp_update
@@ -21,6 +22,8 @@ PANEL_POLICY = {
     "script-src": ["'self'", "'unsafe-eval'"],
     "style-src": ["'self'", "'unsafe-inline'"],
 }
+# With more than these on it, the overview leaves agreement to the worker, even of a small batch.
+FEW_RATINGS = 2000
 
 
 class PanelSite(UnfoldAdminSite):
@@ -43,7 +46,9 @@ class PanelSite(UnfoldAdminSite):
     def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         batches = first_batches()
         # The counts first: their job is the shorter one.
-        counts, agreements = latest_tallies(COUNTS, batches), latest_agreements(batches)
+        counts = latest_tallies(COUNTS, batches)
+        ratings = [each.value.progress.ratings if each.value else inf for each in counts.values()]
+        agreements = latest_agreements(batches, None if sum(ratings) <= FEW_RATINGS else 0)
         counted = {batch: counts[batch.pk] for batch in batches}
         shown = overview(lambda batch: agreements[batch.pk].report, counted)
         context = {**self.each_context(request), "title": "Overview", **shown}

@@ -1,5 +1,5 @@
 from django.urls import path
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularSwaggerSplitView
 
 from annotation.api import (
     annotators,
@@ -17,6 +17,7 @@ from annotation.api import (
     releases,
     results,
     rubrics,
+    schema_view,
     tokens,
 )
 
@@ -26,7 +27,7 @@ urlpatterns = [
     path("batches/<str:batch>/next/", rating.NextView.as_view(), name="next"),
     path("assignments/<uuid:assignment_id>/rating/", rating.RatingView.as_view(), name="rating"),
     *deletions.urlpatterns,
-    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("schema/", schema_view.SchemaView.as_view(), name="schema"),
     path(
         "docs/",
         # Its only renderer needs a template, which the answer to OPTIONS lacks.

@@ -19,8 +19,10 @@ def _map_database(connection: BaseDatabaseWrapper, **_: Any) -> None:
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotation.config.settings")
 application = get_wsgi_application()
 connection_created.connect(_map_database)
-# Now, so that no rater's first request waits for every page to load.
+# Now, so that nobody's first request waits for what every process needs.
 import_module(settings.ROOT_URLCONF)
+import_module("annotation.api.schema_view").schema_in(settings.LANGUAGE_CODE, None)
+import_module("annotation.services.tallies").load_measures()
 import_module("annotation.services.secret_key").adopt_shared_key(serving=True)
 # The server forks next, and its processes must not share a connection.
 connection.close()

@@ -13,14 +13,7 @@ from psycopg2.extensions import TRANSACTION_STATUS_IDLE, AsIs
 # Each of these queries is a few index lookups. By its statistics alone, PostgreSQL would plan some
 # anew every time, and would scan tables that were empty when it last looked.
 SETTINGS = "SET LOCAL plan_cache_mode = force_generic_plan;" + "".join(
-    f"SET LOCAL {name} = off;"
-    for name in (
-        "enable_seqscan",
-        "enable_bitmapscan",
-        "enable_hashjoin",
-        "enable_mergejoin",
-        "jit",
-    )
+    f"SET LOCAL enable_{way} = off;" for way in ("seqscan", "bitmapscan", "hashjoin", "mergejoin")
 )
 GROWING_TABLES = ("annotation_clip", "annotation_assignment", "annotation_rating")
 SIZES = "SELECT " + ", ".join(f"pg_relation_size('{table}')" for table in GROWING_TABLES)

@@ -48,6 +48,8 @@ def prepare_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
         return
     wanted = list(_for_this_process)
     with connection.wrap_database_errors, connection.connection.cursor() as cursor:
+        # Compiling a query takes up to a second, and none of these gains as much from it.
+        cursor.execute("SET jit = off")
         # The default, not the value, which an earlier client of a pooled session may have set.
         cursor.execute("SELECT reset_val FROM pg_settings WHERE name = 'synchronous_commit'")
         # Every other value syncs to this server's disk, and some ask for more than `on`.

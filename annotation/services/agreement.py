@@ -56,17 +56,20 @@ def latest_agreement(batch: Batch) -> Agreement:
     return latest_agreements([batch])[batch.pk]
 
 
-def latest_agreements(batches: Sequence[Batch]) -> dict[int, Agreement]:
+def latest_agreements(
+    batches: Sequence[Batch], most_answers: int | None = None
+) -> dict[int, Agreement]:
     """Two queries, while none has changed. At most one batch is measured in the request."""
     stamps, stored = agreement_stamps(batches), figures_of(batches)
     found, has_measured = {}, False
+    most = MOST_ANSWERS_IN_A_REQUEST if most_answers is None else most_answers
     for batch in batches:
         figures = stored.get(batch.pk)
         if figures and figures.stamp == stamps[batch.pk]:
             found[batch.pk] = Agreement(figures)
             continue
         answers = up_to_large(batch.ratings.all()) * len(countable(batch.rubric.spec))
-        if not answers or (answers <= MOST_ANSWERS_IN_A_REQUEST and not has_measured):
+        if not answers or (answers <= most and not has_measured):
             found[batch.pk] = Agreement(measure_agreement(batch))
             has_measured |= answers > 0
         else:

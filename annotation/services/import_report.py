@@ -7,6 +7,7 @@ from annotation.formats.problems import Problem
 from annotation.models import Batch
 from annotation.progress import SILENT, Progress
 from annotation.services.access import Actor, record_event
+from annotation.services.tallies import count_if_new
 
 
 @dataclass
@@ -48,6 +49,8 @@ def audited(
         report.problems.sort(key=lambda problem: (problem.file, problem.row or 0))
         if batch.pk and not report.dry_run and not progress.is_handed_on():
             record_event(actor, action, batch, summary=report.summary)
+    if batch.pk and not report.dry_run:
+        count_if_new(batch)
 
 
 def _counted(number: int, noun: str) -> str:

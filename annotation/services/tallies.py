@@ -1,7 +1,7 @@
 """Keeping a batch's tallies current: at once if it is small, or else in a job."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -13,6 +13,7 @@ from django.utils.module_loading import import_string
 from annotation.jobs.runner import Outcome
 from annotation.models import Batch, Tally
 from annotation.progress import SILENT, Progress
+from annotation.selectors.batch_counts import COUNTS
 from annotation.selectors.marks import digest, rows_of, stamps_of
 from annotation.selectors.tallies import Measure, Tallied, Value
 from annotation.services.access import Actor
@@ -59,11 +60,31 @@ def current_tally(measure: Measure[Value], batch: Batch, **options: Any) -> Valu
     return measure.shape.validate_python(_current(measure, batch, options, SILENT).value)
 
 
+def count_if_new(batch: Batch) -> None:
+    """The API waits for a large batch's first counts, so an import leaves some behind."""
+    is_counted = batch.tallies.filter(key=_key(COUNTS, {})).exists()
+    if not is_counted and rows_of(batch) > COUNTS.most_rows:
+        _current(COUNTS, batch, {}, SILENT)
+
+
+def forget_tallies(batch_ids: Iterable[int]) -> None:
+    """The counts name nobody. They stay, out of date, until they are taken again."""
+    tallies = Tally.objects.filter(batch_id__in=batch_ids)
+    tallies.exclude(key=_key(COUNTS, {})).delete()
+    tallies.update(stamp="")
+
+
+def load_measures() -> list[object]:
+    """Ahead of their first use, which takes a tenth of a second."""
+    return [import_string(path).shape for path in settings.TALLY_MEASURES.values()]
+
+
 def run_tally(
     actor: Actor, progress: Progress, *, batch_id: int, name: str, options: dict[str, Any]
 ) -> Outcome:
     batch = Batch.objects.get(pk=batch_id)
-    batch.tallies.filter(computed_at__lt=timezone.now() - KEPT_FOR).delete()
+    old = batch.tallies.filter(computed_at__lt=timezone.now() - KEPT_FOR)
+    old.exclude(key=_key(COUNTS, {})).delete()
     _current(import_string(settings.TALLY_MEASURES[name]), batch, options, progress)
     return Outcome(f"The figures of {batch} are current.", ("annotation.batch", batch_id))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet, TextField, Value
+from django.db.models import OuterRef, QuerySet, Subquery, TextField, Value
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Coalesce, NullIf
 
@@ -114,7 +114,9 @@ def clips_of_systems(batch: Batch) -> QuerySet[Any]:
 
 def batches_with_systems() -> QuerySet[Batch]:
     own = _of_systems(Clip.objects.filter(batch=OuterRef("pk")))
-    return Batch.objects.filter(Exists(own)).select_related("rubric")
+    # Not `Exists`, which PostgreSQL answers by reading the clips of all batches.
+    batches = Batch.objects.alias(some_clip=Subquery(own.values("purpose")[:1]))
+    return batches.filter(some_clip__isnull=False).select_related("rubric")
 
 
 def benchmark_of(batch: Batch) -> Benchmark | None:

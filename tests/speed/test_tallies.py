@@ -14,6 +14,7 @@ from annotation.models import Clip, Job, Rating, Tally, User
 from annotation.selectors.batch_counts import COUNTS, batch_counts
 from annotation.selectors.marks import rating_marks, stamps_of
 from annotation.services.batches import update_batch
+from annotation.services.deletion.consent import withdraw_consent
 from annotation.services.review import review_clip
 from annotation.services.standing import exclude_rater
 from annotation.services.tallies import latest_tallies
@@ -143,3 +144,30 @@ def test_clips_are_paged_in_order_and_a_system_is_found_in_either_column():
     Clip.objects.filter(external_id="c1").update(context={"system": ""}, metadata={"system": "b"})
     Clip.objects.filter(external_id="c2").update(metadata={"system": ""})
     assert sorted(map(str, clips_of_systems(batch))) == ["c0", "c1"]
+
+
+def test_an_import_leaves_a_large_batch_counted_and_a_deletion_keeps_only_that(admin, make_large):
+    make_large()
+    rater = Rater("ann", make_batch())
+    assert Tally.objects.get().value["progress"]["clips"] == 3
+    rater.rate()
+    admin.get(url_of(rater.batch, "work"))
+    finish_jobs()
+    assert rater.batch.tallies.count() == 2
+    withdraw_consent(None, rater.user, confirm="ann")
+    kept = Tally.objects.get()
+    assert not re.search(f"ann\\b|{rater.user.pseudonym}", str(kept.value))
+    (listed,) = admin.get("/api/v1/batches/").json()["results"]
+    assert listed["progress_current"] is False
+
+
+def test_a_full_overview_leaves_agreement_to_the_worker_and_marks_an_old_alpha(admin, monkeypatch):
+    monkeypatch.setattr("annotation.admin.site.FEW_RATINGS", 0)
+    rater = Rater("ann", make_batch())
+    rater.rate()
+    assert "being measured" in admin.get("/admin/").text
+    finish_jobs()
+    page = admin.get("/admin/").text
+    assert ("being measured" in page, "out of date" in page) == (False, False)
+    rater.rate()
+    assert "out of date" in admin.get("/admin/").text

@@ -1,6 +1,6 @@
 """A withdrawal of consent: the one thing that deletes ratings."""
 
-from django.db.models import Exists, OuterRef, TextField
+from django.db.models import Exists, OuterRef, Subquery, TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
@@ -87,10 +87,13 @@ def _batches(actor: Actor, user: User, batch: Batch | None) -> list[Batch]:
 
 
 def _scope(user: User, batches: list[Batch]) -> Scope:
-    rated = user.ratings.filter(batch__in=batches).values("clip_id")
-    copies = ReleaseClip.objects.filter(clip__in=rated).alias(text=Cast("ratings", TextField()))
-    # Asked of each release, so that the search ends at the first of their ratings.
-    holding = copies.filter(release=OuterRef("pk"), text__contains=f'"{user.pseudonym}"')
+    release = OuterRef(OuterRef("pk"))
+    copy = ReleaseClip.objects.filter(release=release, clip=OuterRef("clip"))
+    # A subquery, not a join: the search then reads only their clips, and ends at the first hit.
+    frozen = Subquery(copy.values(text=Cast("ratings", TextField())))
+    released = Batch.objects.filter(releases=release, pk__in=[each.pk for each in batches])
+    own = user.ratings.filter(batch__in=released).alias(frozen=frozen)
+    holding = own.filter(frozen__contains=f'"{user.pseudonym}"')
     releases = Release.objects.filter(Exists(holding)).defer("details", "agreement").order_by("pk")
     return Scope(REASON, list(releases), [batch.pk for batch in batches])
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotation.errors import Conflict
 from annotation.formats.exports.privacy import REMOVED, is_distinctive
-from annotation.models import Batch, Invite, Participant, Rating, Release, Role, Tally, Upload, User
+from annotation.models import Batch, Invite, Participant, Rating, Release, Role, Upload, User
 from annotation.selectors.marks import LARGE, up_to_large
 from annotation.selectors.subjects import batches_of
 from annotation.services.access import Actor, record_event, require_role
@@ -20,6 +20,7 @@ from annotation.services.deletion.texts import Names
 from annotation.services.deletion.under_way import describe_uploads, discard_uploads
 from annotation.services.leases import release_leases
 from annotation.services.releases import content_hash
+from annotation.services.tallies import forget_tallies
 from annotation.services.users import end_sessions
 
 
@@ -77,7 +78,7 @@ def erase_rater(actor: Actor, user: User, *, confirm: str) -> list[str]:
             changed = sum(place.scrub(names) for place in frozen_places(user, names, release))
             if changed and not release.emptied_at:
                 _hash_again(actor, lock_release(release))
-        Tally.objects.filter(batch__in=batches).delete()
+        forget_tallies([batch.pk for batch in batches])
         _end_logins(user, names)
         user.username, user.erased_at = f"erased::{user.pseudonym}", timezone.now()
         user.email, user.languages, user.last_login = "", [], None

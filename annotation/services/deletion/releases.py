@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.errors import InvalidFields
-from annotation.models import AgreementFigures, Export, Release, Role, Tally
+from annotation.models import AgreementFigures, Export, Release, Role
 from annotation.rubrics.answers import UNSTORABLE
 from annotation.selectors.releases import require_standing
 from annotation.services.access import Actor, record_event, require_role
@@ -15,6 +15,7 @@ from annotation.services.deletion.leftovers import delete_later, finish_deleting
 from annotation.services.deletion.plans import Plan, require_typed
 from annotation.services.deletion.sides import Scope, sides
 from annotation.services.deletion.under_way import stop_jobs
+from annotation.services.tallies import forget_tallies
 
 
 def plan_release_withdrawal(actor: Actor, release: Release) -> Plan:
@@ -66,8 +67,8 @@ def delete_scope(actor: Actor, scope: Scope) -> None:
         )
     batch_ids = list(scope.batch_ids)
     stop_jobs(Q(kind__in=["agreement", "leaderboard", "tally"], arguments__batch_id__in=batch_ids))
-    for figures in (AgreementFigures, Tally):
-        figures.objects.filter(batch_id__in=batch_ids).delete()
+    AgreementFigures.objects.filter(batch_id__in=batch_ids).delete()
+    forget_tallies(batch_ids)
     for side in sides():
         side.delete(scope)
 
