@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import OuterRef
+from django.db.models import Exists, OuterRef, Q
 
 from annotation.models import Batch, Clip, Purpose, Rating
 from annotation.selectors.marks import Newest, rating_marks
@@ -12,7 +12,7 @@ from judges.models import Benchmark, System
 from judges.selectors.benchmarks import Coverage, clip_id
 from judges.selectors.judges import active_judge
 from judges.selectors.leaderboards import column
-from judges.selectors.scores import prediction_count
+from judges.selectors.scores import prediction_count, scored_by
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,12 @@ def answers_by_system(batch: Batch, judge_id: int | None) -> dict[str, Answers]:
     playable = batch.clips.filter(purpose=Purpose.REGULAR, audio__isnull=False)
     present = set(playable.exclude(state=Clip.State.DROPPED).values_list("external_id", flat=True))
 
-    def labels_of(**condition: Any) -> set[str]:
-        labels = batch.clips.filter(**condition).annotate(label=column("system"))
+    def labels_of(condition: Q | Exists) -> set[str]:
+        labels = batch.clips.filter(condition).annotate(label=column("system"))
         return set(labels.values_list("label", flat=True).distinct())
 
-    rated = labels_of(pk__in=Rating.objects.counted().filter(batch=batch).values("clip_id"))
-    judged = labels_of(predictions__judge_id=judge_id) if judge_id else set()
+    rated = labels_of(Q(pk__in=Rating.objects.counted().filter(batch=batch).values("clip_id")))
+    judged = labels_of(scored_by(judge_id)) if judge_id else set()
     return {
         label: Answers(
             Coverage(len(keys), [key for key in keys if clip_id(label, key) not in present]),

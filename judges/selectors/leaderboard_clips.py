@@ -12,7 +12,7 @@ from annotation.models import Batch, Clip, Rating
 from annotation.stats.leaderboard.entries import Source
 from judges.models import Prediction
 from judges.selectors.leaderboards import View, clips_of_systems, column, expected_answers
-from judges.selectors.overlap import seen_by
+from judges.selectors.overlap import seen_among
 
 # A scenario and one of its styles; both are empty for a clip without a scenario.
 Item = tuple[str, str]
@@ -92,7 +92,7 @@ def heard(lines: Sequence[Line], view: View) -> dict[int, Heard]:
     predictions, seen = {}, set()
     if view.judge:
         predictions = {each.clip_id: each for each in view.judge.predictions.filter(clip__in=ids)}
-        seen = set(clips.filter(seen_by(view.judge)).values_list("pk", flat=True))
+        seen = seen_among(view.judge, clips)
     return {
         clip.pk: Heard(clip, ratings[clip.pk], predictions.get(clip.pk), clip.pk in seen)
         for clip in clips

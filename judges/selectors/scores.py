@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from django.db.models import QuerySet, Subquery
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from annotation.models import Batch
 from annotation.selectors.batches import regular_clips
@@ -28,8 +28,13 @@ def prediction_count(judge_id: int) -> Subquery:
     return count_of(Prediction.objects.filter(judge_id=judge_id))
 
 
+def scored_by(judge_id: int) -> Exists:
+    """A condition on clips. For a join, SQLite would read the judge's scores of all batches."""
+    return Exists(Prediction.objects.filter(judge_id=judge_id, clip=OuterRef("pk")))
+
+
 def clips_scored(batch: Batch, judge_id: int) -> int:
-    return Prediction.objects.filter(judge_id=judge_id, clip__batch=batch).count()
+    return batch.clips.filter(scored_by(judge_id)).count()
 
 
 SCORED = Measure(

@@ -37,7 +37,7 @@ def plan_consent_withdrawal(actor: Actor, user: User, batch: Batch | None = None
     where = ", ".join(map(str, rated_in)) or batch or "any batch"
     counts = {
         "earlier version(s) of ratings": RatingRevision.objects.filter(rating__in=ratings).count(),
-        "late answer(s)": assignments.filter(late_answers__isnull=False).count(),
+        "late answer(s)": assignments.filter(state="lapsed", late_answers__isnull=False).count(),
         "skip(s) and report(s)": assignments.filter(state__in=["skipped", "reported"]).count(),
     }
     plan = Plan(f"Withdraw the consent of {user} to {batch or 'every batch'}", user.name)
@@ -94,7 +94,9 @@ def _scope(user: User, batches: list[Batch]) -> Scope:
     released = Batch.objects.filter(releases=release, pk__in=[each.pk for each in batches])
     own = user.ratings.filter(batch__in=released).alias(frozen=frozen)
     holding = own.filter(frozen__contains=f'"{user.pseudonym}"')
-    releases = Release.objects.filter(Exists(holding)).defer("details", "agreement").order_by("pk")
+    related = Release.objects.filter(batches__in=batches).values("pk")
+    releases = Release.objects.filter(Exists(holding), pk__in=related)
+    releases = releases.defer("details", "agreement").order_by("pk")
     return Scope(REASON, list(releases), [batch.pk for batch in batches])
 
 
