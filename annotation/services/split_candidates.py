@@ -37,7 +37,7 @@ def read_study(batches: Sequence[Batch], chosen: Collection[int], history: Histo
     """Speaker "1" of one study is not speaker "1" of another, so only related batches are kept."""
     own = {batch.pk for batch in batches}
     released = {batch for ids in history.batches_of.values() for batch in ids}
-    with_pins = Clip.objects.exclude(pinned_split="").values("batch_id")
+    with_pins = Clip.objects.exclude(pinned_split="").values("batch_id").distinct()
     clips = Clip.objects.filter(Q(batch__in=own | released) | Q(batch__in=with_pins))
     rows = [
         row

@@ -1,6 +1,8 @@
 """Whether a judge can be evaluated fairly on something."""
 
-from django.db.models import Q, QuerySet
+from typing import Any
+
+from django.db.models import Count, Min, Q, QuerySet
 
 from annotation.errors import Conflict
 from annotation.models import Audio, Clip, Release, ReleaseClip, Rubric
@@ -19,13 +21,14 @@ def require_same_scales(judge: Judge, rubric: Rubric, user: object) -> None:
 
 def require_unseen(judge: Judge, release: Release, split: str) -> None:
     """By clip and by recording. Its dev clips chose its settings, so they make no test either."""
-    seen = judge.release.clips.filter(split__in=["train"] if split == "dev" else ["train", "dev"])
-    recordings = seen.exclude(audio=None).values("audio__fingerprint")
-    known = Q(clip__in=seen.values("clip")) | Q(audio__fingerprint__in=recordings)
-    overlap = release.clips.filter(known, split=split)
-    if example := overlap.order_by("pk").first():
+    seen = judge.release.clips.filter(split__in=["train"] if split == "dev" else SEEN_SPLITS)
+    tested = release.clips.filter(split=split)
+    # Asked for one row only, PostgreSQL expects an early match and compares every pair.
+    overlap = tested.filter(_same_as(seen, tested, "clip")).aggregate(n=Count("*"), one=Min("pk"))
+    if overlap["n"]:
+        example = tested.get(pk=overlap["one"])
         raise Conflict(
-            f"{judge} was trained or tuned on {overlap.count():,} clip(s) of the {split} split of "
+            f"{judge} was trained or tuned on {overlap['n']:,} clip(s) of the {split} split of "
             f"'{release}', such as '{example}', so it cannot be evaluated there.",
             "overlap",
         )
@@ -33,9 +36,7 @@ def require_unseen(judge: Judge, release: Release, split: str) -> None:
 
 def seen_by(judge: Judge) -> Q:
     """The clips that it was trained or tuned on, under any name."""
-    seen = judge.release.clips.filter(split__in=SEEN_SPLITS)
-    recordings = seen.exclude(audio=None).values("audio__fingerprint")
-    return Q(pk__in=seen.values("clip")) | Q(audio__fingerprint__in=recordings)
+    return _same_as(judge.release.clips.filter(split__in=SEEN_SPLITS), Clip.objects.all(), "pk")
 
 
 def seen_among(judge: Judge, clips: QuerySet[Clip]) -> set[int]:
@@ -52,6 +53,13 @@ def seen_among(judge: Judge, clips: QuerySet[Clip]) -> set[int]:
     }
     heard = set(seen.values()) - {None}
     return {pk for pk, fingerprint in fingerprints.items() if pk in seen or fingerprint in heard}
+
+
+def _same_as(seen: QuerySet[ReleaseClip], rows: QuerySet[Any], clip_field: str) -> Q:
+    """By clip or by recording. A union, since under OR a large subquery is read for every row."""
+    recordings = seen.exclude(audio=None).values("audio__fingerprint")
+    heard = rows.filter(audio__fingerprint__in=recordings).order_by().values(clip_field)
+    return Q(**{f"{clip_field}__in": seen.order_by().values("clip").union(heard, all=True)})
 
 
 def _scales(rubric: RubricSpec) -> object:

@@ -1,5 +1,7 @@
 """Having the active judge score a system that has just arrived."""
 
+from django.db.models import Exists, OuterRef
+
 from annotation.errors import Refusal
 from annotation.models import Job
 from annotation.services.access import Actor
@@ -14,8 +16,8 @@ def queue_scoring(actor: Actor, benchmark: Benchmark, system: System) -> tuple[J
     judge = active_judge(benchmark.rubric.key)
     if judge is None or judge.is_outside:
         return None, ""
-    scored = Prediction.objects.filter(judge=judge).values("clip")
-    if not clips_of(benchmark, system.label).exclude(pk__in=scored).exists():
+    is_scored = Exists(Prediction.objects.filter(judge=judge, clip=OuterRef("pk")))
+    if not clips_of(benchmark, system.label).filter(~is_scored).exists():
         return None, ""
     if is_metered(judge.asked_for):
         return None, f"{judge} sends paid requests, so start its scoring yourself."
