@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models.lookups import IsNull
 
 from annotation.models import Batch, Clip, Purpose, Rating
 from annotation.selectors.queue import ratings_of_clip, target_of_clip
@@ -54,7 +55,9 @@ def has_simulated_ratings(batch: Batch) -> bool:
 
 def with_simulated(batches: QuerySet[Batch]) -> QuerySet[Batch]:
     """Each has `simulated`, which is `has_simulated_ratings`."""
-    return batches.annotate(simulated=Exists(_simulated().filter(batch=OuterRef("pk"))))
+    # Not `Exists`, which PostgreSQL answers by reading the ratings of all batches.
+    first = _simulated().filter(batch=OuterRef("pk")).order_by("created_at").values("origin")[:1]
+    return batches.annotate(simulated=IsNull(Subquery(first), False))
 
 
 def _simulated() -> QuerySet[Rating]:
