@@ -30,6 +30,7 @@ class Event(models.Model):
 
     class Meta:
         ordering = ["-id"]
+        indexes = [models.Index(fields=["batch", "id"], name="event_in_order")]
         verbose_name = "audit entry"
         verbose_name_plural = "audit entries"
 

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from annotation.errors import NotFound
 from annotation.models import Release, ReleaseClip
@@ -61,7 +61,9 @@ def judges_on_test(release: Release) -> int:
     # Only a release of the same batches can share a clip, and one shared clip settles it.
     related = Release.objects.filter(batches__in=release.batches.all()).values("pk")
     candidates = Release.objects.filter(Q(pk=release.pk) | Q(pk__in=related))
-    sharing = candidates.filter(Exists(tested.filter(here, release=OuterRef("pk"))[:1]))
+    # Not `Exists`, which PostgreSQL turns into a join of all their test clips.
+    first = tested.filter(here, release=OuterRef("pk")).order_by("clip_id").values("clip")[:1]
+    sharing = candidates.alias(shared=Subquery(first)).filter(shared__isnull=False)
     evaluations = Evaluation.objects.filter(split="test", release__in=sharing)
     return evaluations.values("judge").distinct().count()
 

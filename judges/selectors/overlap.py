@@ -42,7 +42,9 @@ def seen_by(judge: Judge) -> Q:
 def seen_among(judge: Judge, clips: QuerySet[Clip]) -> set[int]:
     """`seen_by` for a few clips, without a pass over the judge's release."""
     fingerprints = dict(clips.values_list("pk", "audio__fingerprint"))
-    recordings = Audio.objects.filter(fingerprint__in=fingerprints.values())
+    # A list: with a subquery under OR, PostgreSQL reads every copy.
+    alike = Audio.objects.filter(fingerprint__in=fingerprints.values())
+    recordings = list(alike.values_list("pk", flat=True))
     # Of any release: given one, SQLite would search by its index.
     copies = ReleaseClip.objects.filter(Q(clip__in=list(fingerprints)) | Q(audio__in=recordings))
     rows = copies.values_list("release", "split", "clip", "audio__fingerprint")

@@ -146,6 +146,19 @@ def test_clips_are_paged_in_order_and_a_system_is_found_in_either_column():
     assert sorted(map(str, clips_of_systems(batch))) == ["c0", "c1"]
 
 
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [("take", {"Take_1", "étakeX1"}), ("E_1", {"Take_1"}), ("éTA", {"étakeX1"}), ("%", {"角色%"})],
+)
+def test_both_clip_lists_search_for_plain_text_in_any_case(admin, typed, expected):
+    batch = make_batch(clips=4)
+    for number, name in enumerate(["Take_1", "étakeX1", "角色%"]):
+        Clip.objects.filter(external_id=f"c{number}").update(external_id=name)
+    of_batch = admin.get(url_of(batch, "clips"), {"q": typed}).context["page"]
+    of_all = admin.get("/admin/annotation/clip/", {"q": typed}).context["cl"].result_list
+    assert set(map(str, of_batch)) == set(map(str, of_all)) == expected
+
+
 def test_an_import_leaves_a_large_batch_counted_and_a_deletion_keeps_only_that(admin, make_large):
     make_large()
     rater = Rater("ann", make_batch())
